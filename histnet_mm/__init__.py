@@ -1,0 +1,11 @@
+"""Learnable histograms and Convnet captioning for MMSegmentation, MMDetection and mmengine.
+
+Importing this package loads nothing heavy. ``histnet_mm.seg``, ``histnet_mm.det`` and
+``histnet_mm.caption`` register their modules when imported.
+"""
+
+from histnet_mm.errors import InputError
+from histnet_mm.paths import config_path
+
+__version__ = '0.1.0'
+__all__ = ['InputError', '__version__', 'config_path']

@@ -1,0 +1,1 @@
+"""Training, testing, inference and export as Python calls."""

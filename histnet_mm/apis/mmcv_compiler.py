@@ -1,0 +1,40 @@
+"""The C++ compiler as mmcv's build sees it. Run as ``mmcv_compiler.py CXX FOLDER ARGUMENT...``.
+
+mmcv asks for C++17 where torch needs C++20, and each of its files spends 20 s on torch's headers.
+So compile steps get a later ``-std``, and the first one precompiles those headers for the rest.
+"""
+
+import fcntl
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+
+def precompile_torch_headers(compiler: list[str], arguments: list[str], folder: Path) -> Path:
+    """Precompile with the step's own flags: the compiler ignores a header built with others."""
+    flags = [flag for flag in arguments if flag != '-c' and not flag.endswith('.cpp')]
+    for option in ('-o', '-MF'):
+        if option in flags:
+            del flags[flags.index(option) : flags.index(option) + 2]
+    header = folder / 'torch_types.h'
+    with open(folder / 'lock', 'w') as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not header.exists():
+            header.write_text('#include <torch/types.h>\n')
+            command = [*compiler, *flags, '-x', 'c++-header', str(header), '-o', f'{header}.gch']
+            subprocess.run(command, check=True)
+    return header
+
+
+def main() -> None:
+    compiler, folder, arguments = shlex.split(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
+    if '-c' in arguments:
+        arguments += ['-std=c++20', '-g0']
+        arguments += ['-include', str(precompile_torch_headers(compiler, arguments, folder))]
+    os.execvp(compiler[0], [*compiler, *arguments])
+
+
+if __name__ == '__main__':
+    main()

@@ -1,0 +1,104 @@
+"""Train and test any of the three tasks, with the options of the hosts' scripts."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+from mmengine.dist import is_main_process
+from mmengine.registry import RUNNERS
+
+from histnet_mm.apis.configs import load_config, task_of
+from histnet_mm.apis.zoo import find_weights
+from histnet_mm.errors import InputError
+
+
+def _runner_config(
+    config: str | Path | Config, options: dict | None, work_dir: str | Path | None, launcher: str
+) -> Config:
+    cfg = load_config(config, options)
+    default = cfg.get('work_dir') or Path('work_dirs', Path(cfg.filename or 'run').stem)
+    cfg.work_dir, cfg.launcher = str(work_dir or default), launcher
+    cfg.runner_type = cfg.get('runner_type', 'HistRunner')
+    return cfg
+
+
+def train(
+    config: str | Path | Config,
+    work_dir: str | Path | None = None,
+    options: dict[str, Any] | None = None,
+    resume: bool | str = False,
+    amp: bool = False,
+    auto_scale_lr: bool = False,
+    launcher: str = 'none',
+) -> Path:
+    """Train every phase of a config, and return the path of the final weights.
+
+    Args:
+        options: Overrides by dotted key, as ``--cfg-options``.
+        resume: True continues from the work directory's last save; a path names another save.
+    """
+    cfg = _runner_config(config, options, work_dir, launcher)
+    cfg.resume = bool(resume or cfg.get('resume'))
+    if isinstance(resume, str):
+        cfg.load_from = resume
+    if cfg.get('load_from'):
+        cfg.load_from = find_weights(cfg.load_from)
+    if amp:
+        cfg.optim_wrapper.update(type='AmpOptimWrapper', loss_scale='dynamic')
+    if auto_scale_lr:
+        if 'base_batch_size' not in (cfg.get('auto_scale_lr') or {}):
+            raise InputError('--auto-scale-lr needs auto_scale_lr.base_batch_size in the config.')
+        cfg.auto_scale_lr.enable = True
+    RUNNERS.build(cfg).train()
+    return Path(cfg.work_dir, 'final.pth')
+
+
+def test(
+    config: str | Path | Config,
+    checkpoint: str | Path,
+    work_dir: str | Path | None = None,
+    options: dict[str, Any] | None = None,
+    out: str | None = None,
+    tta: bool = False,
+    show: bool = False,
+    show_dir: str | None = None,
+    wait_time: float = 2,
+    launcher: str = 'none',
+) -> dict[str, float]:
+    """Score a checkpoint on the test split. The scores also go to the run's ``scores.json``.
+
+    Args:
+        out: Where to keep predictions: a folder of masks, a ``.pkl`` of detections, or a ``.json``
+            of captions.
+    """
+    cfg = _runner_config(config, options, work_dir, launcher)
+    cfg.load_from, cfg.resume, task = find_weights(str(checkpoint)), False, task_of(cfg)
+    if show or show_dir:
+        _draw_every_image(cfg, show, show_dir, wait_time)
+    if tta:
+        if not (cfg.get('tta_model') and cfg.get('tta_pipeline')):
+            raise InputError('--tta needs tta_model and tta_pipeline in the config.')
+        cfg.test_dataloader.dataset.pipeline = cfg.tta_pipeline
+        cfg.model = dict(cfg.tta_model, module=cfg.model)
+    if out and task == 'det':
+        metrics = cfg.test_evaluator if isinstance(cfg.test_evaluator, list) else [cfg.test_evaluator]
+        cfg.test_evaluator = [*metrics, dict(type='DumpDetResults', out_file_path=out)]
+    elif out:
+        cfg.test_evaluator['output_dir' if task == 'seg' else 'results_file'] = out
+    runner = RUNNERS.build(cfg)
+    scores = runner.test()
+    if is_main_process():
+        Path(runner.log_dir, 'scores.json').write_text(json.dumps(scores, indent=1, default=float))
+    return scores
+
+
+def _draw_every_image(cfg: Config, show: bool, show_dir: str | None, wait_time: float) -> None:
+    hook = cfg.get('default_hooks', {}).get('visualization')
+    if not hook:
+        raise InputError('--show and --show-dir need default_hooks.visualization in the config.')
+    hook.update(draw=True, interval=1, show=show, wait_time=wait_time)
+    if show_dir and task_of(cfg) == 'det':
+        hook.test_out_dir = str(Path(show_dir).absolute())
+    elif show_dir:
+        cfg.visualizer.save_dir = show_dir

@@ -1,0 +1,1 @@
+"""Argument parsing. Each command imports what it needs only once it runs."""

@@ -1,0 +1,36 @@
+"""Masks that say which cells of a map lie on the image, made from geometry and never from labels.
+
+An extent is the fraction of the padded height and width that an image fills, from the top left.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+Extent = tuple[float, float]
+
+
+def valid_cells(extents: Sequence[Extent], maps: Tensor) -> Tensor | None:
+    """Return (N, H, W), True where a cell's centre is on the image; None if nothing is padded."""
+    if all(extent == (1, 1) for extent in extents):
+        return None
+    height, width = maps.shape[2:]
+    limits = torch.tensor(extents, device=maps.device) * torch.tensor([height, width]).to(maps.device)
+    limits = (limits - 0.5).clamp(min=0)  # the first cell always counts
+    rows = torch.arange(height, device=maps.device) <= limits[:, :1]
+    columns = torch.arange(width, device=maps.device) <= limits[:, 1:]
+    return rows[:, :, None] & columns[:, None, :]
+
+
+def pyramid_cells(mask: Tensor, levels: Sequence[int]) -> Iterator[Tensor]:
+    """Split each image's valid rectangle (N, H, W) into an L x L grid for each level L."""
+    rows, columns = mask.any(2), mask.any(1)
+    for level in levels:
+        row_bands, column_bands = (
+            (line.cumsum(1) - 1) * level // line.sum(1, keepdim=True).clamp(min=1)
+            for line in (rows, columns)
+        )
+        cells = row_bands[:, :, None] * level + column_bands[:, None, :]
+        for cell in range(level * level):
+            yield mask & (cells == cell)

@@ -1,0 +1,98 @@
+"""The histogram neck: global context for any head or detector.
+
+Shapes: N images, K latent classes, C channels of a level, D context channels.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from mmengine.model import BaseModel
+from mmengine.registry import MODELS
+from torch import Tensor, nn
+
+from histnet_mm.context.encoders import build_encoder
+from histnet_mm.context.geometry import Extent, valid_cells
+from histnet_mm.engine.freezing import Addition
+from histnet_mm.errors import InputError
+
+
+@MODELS.register_module()
+class HistogramNeck(Addition):
+    """Add a histogram of the top level's latent scores to every level. It starts as the identity.
+
+    Args:
+        in_channels: Each level's channels.
+        num_scores: K. No label supervises these scores.
+        context: The encoder's config.
+        levels: The levels that receive the context; all by default. Under DDP, leave out those
+            that no head reads.
+    """
+
+    def __init__(
+        self,
+        in_channels: Sequence[int],
+        num_scores: int = 32,
+        context: dict | None = None,
+        levels: Sequence[int] | None = None,
+    ) -> None:
+        super().__init__()
+        self.score = nn.Conv2d(in_channels[-1], num_scores, 1)
+        self.encoder = build_encoder(context, num_scores, in_channels[-1])
+        self.shifts = nn.ModuleDict(
+            {
+                str(level): nn.Linear(self.encoder.out_channels, in_channels[level])
+                for level in (range(len(in_channels)) if levels is None else levels)
+            }
+        )
+        self.init_weights()
+
+    def init_weights(self) -> None:
+        for parameter in self.shifts.parameters() if self._modules else ():
+            nn.init.zeros_(parameter)
+
+    def remove(self) -> None:
+        self._modules.clear()
+
+    def forward(
+        self, features: Sequence[Tensor], extents: Sequence[Extent] | None = None
+    ) -> tuple[Tensor, ...]:
+        if extents is None:
+            raise InputError(
+                'HistogramNeck must know where the padding is, and the stock models do not tell '
+                "it. Set the model's type to 'HistEncoderDecoder' or 'HistFasterRCNN'."
+            )
+        levels, top = list(features), features[-1]
+        if not self._modules:
+            return tuple(levels)
+        probabilities = self.score(top).float().softmax(1)
+        with torch.autocast(top.device.type, enabled=False):
+            context = self.encoder(probabilities, top.float(), valid_cells(extents, top))
+            for name, shift in self.shifts.items():
+                level = levels[int(name)]
+                levels[int(name)] = level + shift(context).to(level.dtype)[:, :, None, None]
+        return tuple(levels)
+
+
+class HistogramNeckMixin(BaseModel):
+    """Let a segmentor's or detector's ``neck`` be a ``HistogramNeck``, or a list that ends in one.
+
+    The histogram neck is kept apart from the necks before it. Chained, an FPN's keys would change
+    from ``neck.*`` to ``neck.0.*`` and stock checkpoints would no longer load.
+    A subclass sets ``extents`` before the host calls ``extract_feat``.
+    """
+
+    extents: Sequence[Extent] | None = None
+
+    def __init__(self, *args: Any, neck: dict | list[dict] | None = None, **kwargs: Any) -> None:
+        necks = [neck] if isinstance(neck, dict) else list(neck or ())
+        ours = necks.pop() if necks and necks[-1]['type'] == 'HistogramNeck' else None
+        super().__init__(*args, neck=necks[0] if len(necks) == 1 else necks or None, **kwargs)
+        self.histogram_neck = MODELS.build(ours) if ours else None
+
+    def extract_feat(self, inputs: Tensor) -> Sequence[Tensor]:
+        features = super().extract_feat(inputs)
+        extents, self.extents = self.extents, None
+        if self.histogram_neck is None:
+            return features
+        return self.histogram_neck(features, extents or [(1, 1)] * inputs.shape[0])

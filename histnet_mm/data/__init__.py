@@ -1,0 +1,1 @@
+"""Turning public data sets, users' folders and generated scenes into prepared data sets."""

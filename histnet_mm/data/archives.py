@@ -1,0 +1,71 @@
+"""Unpack archives safely, and find things in what was unpacked."""
+
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from histnet_mm.errors import InputError
+
+MAX_BYTES = 64 << 30
+MAX_MEMBERS = 1_000_000
+Member = TypeVar('Member', zipfile.ZipInfo, tarfile.TarInfo)
+
+
+def unpack(sources: Sequence[Path], scratch: Path) -> list[Path]:
+    """Unpack all archives into ``scratch``. Return it with the sources that were none."""
+    roots = []
+    for source in sources:
+        if not source.exists():
+            raise InputError(f'{source}: no such file or folder.')
+        if source.is_dir() or source.suffix.lower() in ('.json', '.txt', '.csv', '.tsv'):
+            roots.append(source)
+            continue
+        try:
+            _extract(source, scratch)
+        except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error) as error:
+            raise InputError(f'{source} is not a sound zip or tar archive: {error}') from error
+    return [scratch, *roots] if scratch.exists() else roots
+
+
+def _extract(source: Path, scratch: Path) -> None:
+    # zipfile strips '..' and roots from names; tarfile's data filter refuses them, and links out.
+    if source.suffix.lower() == '.zip':
+        with zipfile.ZipFile(source) as archive:
+            members = list(_bounded(archive.infolist(), source))
+            archive.extractall(scratch, tqdm(members, source.name, unit='file', leave=False))
+    else:
+        with tarfile.open(source) as tar:
+            entries = tqdm(_bounded(tar, source), source.name, unit='file', leave=False)
+            tar.extractall(scratch, entries, filter='data')
+
+
+def _bounded(members: Iterable[Member], source: Path) -> Iterator[Member]:
+    total = 0
+    for count, member in enumerate(members, start=1):
+        total += member.file_size if isinstance(member, zipfile.ZipInfo) else member.size
+        if total > MAX_BYTES or count > MAX_MEMBERS:
+            raise InputError(
+                f'{source} unpacks to over {MAX_BYTES >> 30} GiB or {MAX_MEMBERS:,} files. '
+                'If you trust it, unpack it yourself and give the folder.'
+            )
+        yield member
+
+
+def locate_all(roots: Sequence[Path], pattern: str) -> list[Path]:
+    """Return what matches ``pattern`` among the roots and up to three folders below them."""
+    found = [root for root in roots if root.absolute().match(pattern)]
+    for depth in range(4):
+        found += [path for root in roots for path in sorted(root.glob('*/' * depth + pattern))]
+    return [path for path in found if '__MACOSX' not in path.parts and path.name[:2] != '._']
+
+
+def locate(roots: Sequence[Path], pattern: str) -> Path:
+    found = locate_all(roots, pattern)
+    if not found:
+        raise InputError(f'No {pattern} in what was given. Is it the right data set, and all of it?')
+    return found[0]

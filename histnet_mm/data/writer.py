@@ -1,0 +1,116 @@
+"""Write a prepared data set. It appears under its name only when it is whole."""
+
+import json
+import random
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from histnet_mm.data.images import Frame, annotated_frame, open_image, orientation
+from histnet_mm.data.prepared import FORMAT
+from histnet_mm.errors import InputError
+
+T = TypeVar('T')
+
+
+class StoredImage(NamedTuple):
+    file_name: str
+    width: int
+    height: int
+
+
+def hold_out(items: Sequence[T], count: int, seed: int = 0) -> tuple[list[T], list[T]]:
+    """Split off ``count`` items, the same ones on every machine and Python."""
+    generator = random.Random(seed)  # only random() is promised never to change
+    keys = [generator.random() for _ in items]
+    held = set(sorted(range(len(items)), key=keys.__getitem__)[:count])
+    kept = [item for index, item in enumerate(items) if index not in held]
+    return kept, [item for index, item in enumerate(items) if index in held]
+
+
+def default_palette(count: int) -> list[list[int]]:
+    """Return PASCAL VOC's colours: the bits of a label are dealt out to the three channels."""
+    return [
+        [sum((label >> 3 * bit + channel & 1) << 7 - bit for bit in range(3)) for channel in range(3)]
+        for label in range(count)
+    ]
+
+
+class Writer:
+    """Collect images and annotations in ``root``.
+
+    Args:
+        scratch: A folder for unpacked archives, deleted afterwards.
+        frame: Which way up annotations were drawn on EXIF-rotated photos, if sizes cannot tell.
+    """
+
+    def __init__(self, root: Path, scratch: Path, frame: Frame | None = None) -> None:
+        self.root, self.scratch, self.frame = root, scratch, frame
+        self.info: dict[str, Any] = dict(format=FORMAT)
+        self.counts: dict[str, int] = {}
+        self._images: dict[Path, StoredImage] = {}
+        self._stems: set[str] = set()
+        for folder in ('images', 'masks'):
+            (root / folder).mkdir(parents=True)
+
+    def set_classes(self, names: Sequence[str], palette: Sequence | None = None) -> None:
+        self.info |= dict(classes=list(names), palette=list(palette or default_palette(len(names))))
+
+    def add_image(
+        self, path: Path, annotated_size: tuple[int, int] | None = None, annotated: bool = True
+    ) -> StoredImage:
+        """Check and copy an image, the way up that its annotation of this (width, height) has it."""
+        if path in self._images:
+            stored = self._images[path]
+            if annotated_size not in (None, stored[1:]):
+                raise InputError(f'{path}: its annotations disagree about its size.')
+            return stored
+        image = open_image(path)
+        frame = annotated_frame(image, path, annotated_size, self.frame if annotated else 'upright')
+        stem, copies = path.stem, 1
+        while stem.casefold() in self._stems:
+            copies += 1
+            stem = f'{path.stem}-{copies}'
+        self._stems.add(stem.casefold())
+        if orientation(image) == 1 and image.format in ('JPEG', 'PNG'):
+            name = stem + ('.jpg' if image.format == 'JPEG' else '.png')
+            shutil.copyfile(path, self.root / 'images' / name)
+        else:
+            name = f'{stem}.png'
+            image = ImageOps.exif_transpose(image) if frame == 'upright' else image
+            pixels = image if image.mode.startswith('I;16') else image.convert('RGB')
+            Image.fromarray(np.asarray(pixels)).save(self.root / 'images' / name)  # without EXIF
+        self._images[path] = StoredImage(name, *image.size)
+        return self._images[path]
+
+    def add_mask(self, image: Path, labels: np.ndarray) -> tuple[str, str]:
+        """Store an image with its labels (H, W), and return their row of ``SPLIT.masks.json``."""
+        stored = self.add_image(image, (labels.shape[1], labels.shape[0]))
+        name = f'{Path(stored.file_name).stem}.png'
+        Image.fromarray(labels.astype(np.uint8)).save(self.root / 'masks' / name, compress_level=3)
+        return stored.file_name, name
+
+    def write(self, split: str, kind: str, annotations: Any) -> None:
+        count = len(annotations['images'] if isinstance(annotations, dict) else annotations)
+        if not count:
+            raise InputError(f'The split {split!r} has no images with {kind}.')
+        self.counts[f'{split} {kind}'] = count
+        (self.root / f'{split}.{kind}.json').write_text(json.dumps(annotations))
+
+
+@contextmanager
+def writing(target: Path, frame: Frame | None = None) -> Iterator[Writer]:
+    if target.exists():
+        raise InputError(f'{target} exists already. Delete it or choose another --name.')
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f'.{target.name}.partial-', dir=target.parent) as staging:
+        writer = Writer(Path(staging, 'prepared'), Path(staging, 'unpacked'), frame)
+        yield writer
+        (writer.root / 'dataset.json').write_text(json.dumps(writer.info))
+        writer.root.rename(target)

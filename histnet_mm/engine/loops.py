@@ -1,0 +1,23 @@
+"""An iteration-based loop that resumes at once."""
+
+from itertools import chain, islice, repeat
+
+from mmengine.dataset import InfiniteSampler
+from mmengine.registry import LOOPS
+from mmengine.runner.loops import IterBasedTrainLoop, _InfiniteDataloaderIterator
+from torch import nn
+
+
+@LOOPS.register_module()
+class SkippingTrainLoop(IterBasedTrainLoop):
+    """On resuming, advance the sampler alone. The host decodes every batch that it skips."""
+
+    def run(self) -> nn.Module:
+        batches = self.dataloader.batch_sampler
+        sampler = getattr(batches, 'sampler', None)
+        if self._iter and isinstance(sampler, InfiniteSampler):
+            seen = self._iter * batches.batch_size
+            sampler.indices = islice(sampler._indices_of_rank(), seen, None)
+            remaining = _InfiniteDataloaderIterator(self.dataloader)
+            self.dataloader_iterator = chain(repeat(None, self._iter), remaining)
+        return super().run()

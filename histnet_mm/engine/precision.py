@@ -1,0 +1,49 @@
+"""Precision and memory layout as properties of a model.
+
+They are not the runner's, because mmseg's ``test.py`` and the inferencers never see our runner.
+"""
+
+from typing import Any, Literal
+
+import torch
+from mmengine.model import BaseModel
+from torch import Tensor
+
+from histnet_mm.errors import InputError
+
+Precision = Literal['fp32', 'bf16', 'auto']
+
+
+def cpu_has_bf16() -> bool:
+    """Say whether the CPU multiplies in bf16 itself. Emulated, bf16 is slower than fp32."""
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get('avx512_bf16') or capabilities.get('amx_bf16'))
+
+
+class PrecisionMixin(BaseModel):
+    """Run a model in channels_last and at a chosen precision. Weights stay in fp32.
+
+    Args:
+        precision: ``'fp32'`` leaves autocast to the caller, so the hosts' ``--amp`` works.
+            ``'auto'`` is ``'bf16'`` on a CPU that has it natively and ``'fp32'`` elsewhere.
+    """
+
+    def __init__(self, *args: Any, precision: Precision = 'fp32', **kwargs: Any) -> None:
+        if precision not in ('fp32', 'bf16', 'auto'):
+            raise InputError(f"precision is {precision!r}; choose 'fp32', 'bf16' or 'auto'.")
+        super().__init__(*args, **kwargs)
+        self.precision = precision
+        self.to(memory_format=torch.channels_last)
+
+    def uses_bf16(self, device: torch.device) -> bool:
+        if self.precision == 'auto':
+            return device.type == 'cpu' and cpu_has_bf16()
+        return self.precision == 'bf16'
+
+    def forward(self, inputs: Tensor, data_samples: list | None = None, mode: str = 'tensor') -> Any:
+        if inputs.ndim == 4:
+            inputs = inputs.contiguous(memory_format=torch.channels_last)
+        if not self.uses_bf16(inputs.device):
+            return super().forward(inputs, data_samples, mode)
+        with torch.autocast(inputs.device.type, torch.bfloat16):
+            return super().forward(inputs, data_samples, mode)

@@ -1,0 +1,6 @@
+"""HistNet for MMSegmentation. Importing this registers its heads, segmentor, data set and metric."""
+
+from histnet_mm.seg import dataset, metric, remedies, segmentor, tta, vgg_heads
+from histnet_mm.seg.heads import HistHeadMixin
+
+__all__ = ['HistHeadMixin', 'dataset', 'metric', 'remedies', 'segmentor', 'tta', 'vgg_heads']

@@ -1,0 +1,151 @@
+"""HistNet decode heads: one mixin over mmseg's.
+
+Shapes: N images, L logits, C feature channels, h x w the head's resolution.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import torch
+import torch.nn.functional as F
+from mmseg.models import decode_heads
+from mmseg.models.decode_heads.decode_head import BaseDecodeHead
+from mmseg.models.losses import CrossEntropyLoss
+from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
+from torch import Tensor
+
+from histnet_mm.context import ContextStages
+from histnet_mm.context.geometry import Extent, valid_cells
+from histnet_mm.context.stages import class_logits
+from histnet_mm.ops import upsampled_cross_entropy
+from histnet_mm.seg.padding import check_window, image_extent
+
+
+class HistHeadMixin(BaseDecodeHead):
+    """Add context stages to any decode head that classifies with ``conv_seg``::
+
+        @MODELS.register_module()
+        class HistMyHead(HistHeadMixin, MyHead): ...
+
+    The arguments are those of :class:`~histnet_mm.context.ContextStages`; the rest go to the head.
+    """
+
+    def __init__(
+        self,
+        *args: Any,
+        num_stages: int = 2,
+        context: dict | None = None,
+        fusion: Literal['concat', 'scale_shift'] = 'concat',
+        residual: bool = True,
+        prediction: Literal['mean', 'last'] = 'mean',
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(*args, **kwargs)
+        sizes = self.conv_seg.in_channels, self.out_channels
+        self.context = ContextStages(*sizes, num_stages, context, fusion, residual, prediction)
+
+    def base_outputs(self, inputs: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        """Return the stock head's topmost features (N, C, h, w) and logits (N, L, h, w)."""
+        seen: list[Tensor] = []
+        with self.conv_seg.register_forward_pre_hook(lambda _, args: seen.append(args[0])):
+            logits = super().forward(inputs)
+        features = seen[-1]
+        if features.shape[2:] != logits.shape[2:]:  # a skip connection has refined the logits
+            features = F.interpolate(features, logits.shape[2:], mode='bilinear')
+        return features, logits
+
+    def upsample(self, logits: Tensor, size: Sequence[int]) -> Tensor:
+        """Override to learn the upsampling to ``size``. What is left of it is done bilinearly."""
+        return logits
+
+    def stage_logits(self, inputs: Sequence[Tensor], extents: Sequence[Extent]) -> list[Tensor]:
+        features, logits = self.base_outputs(inputs)
+        return self.context(features, logits, valid_cells(extents, logits)).logits
+
+    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        """Return the final logits (N, L, h, w) of images without padding."""
+        return self.context.predict(self.stage_logits(inputs, []))
+
+    def predict(self, inputs: Sequence[Tensor], batch_img_metas: list[dict], test_cfg: Any) -> Tensor:
+        first = batch_img_metas[0]
+        size = first.get('pad_shape', first['img_shape'])[:2]
+        if (test_cfg or {}).get('mode') == 'slide':
+            check_window(batch_img_metas)
+            size = first['img_shape']
+        stages = self.stage_logits(inputs, [image_extent(meta) for meta in batch_img_metas])
+        logits = self.context.predict([self.upsample(logits, size) for logits in stages])
+        return self.predict_by_feat(logits, batch_img_metas)
+
+    def loss(
+        self, inputs: Sequence[Tensor], batch_data_samples: list[SegDataSample], train_cfg: Any
+    ) -> dict[str, Tensor]:
+        """Return each stage's losses. Stage 1 keeps the stock names; stage 2's start with ``s2.``."""
+        extents = [image_extent(sample.metainfo) for sample in batch_data_samples]
+        labels = self._stack_batch_gt(batch_data_samples)[:, 0]
+        losses = {}
+        for number, logits in enumerate(self.stage_logits(inputs, extents), start=1):
+            logits = self.upsample(logits, labels.shape[1:])
+            if self._has_plain_cross_entropy():
+                stage = self._tiled_loss(logits, labels)
+            else:
+                stage = self.loss_by_feat(logits, batch_data_samples)
+            prefix = f's{number}.' if number > 1 else ''
+            losses |= {prefix + name: value for name, value in stage.items()}
+        return losses
+
+    def _has_plain_cross_entropy(self) -> bool:
+        loss = self.loss_decode
+        return (
+            type(loss) is CrossEntropyLoss
+            and type(self).loss_by_feat is BaseDecodeHead.loss_by_feat
+            and self.sampler is None
+            and loss.reduction == 'mean'
+            and not loss.use_mask
+            and (not loss.use_sigmoid or (self.out_channels == 1 and loss.class_weight is None))
+        )
+
+    def _tiled_loss(self, logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
+        """Give the host's loss and accuracy without full-size logits."""
+        loss = self.loss_decode
+        weights = None if loss.class_weight is None else logits.new_tensor(loss.class_weight)
+        total, correct = upsampled_cross_entropy(
+            class_logits(logits), labels, weights, self.ignore_index, self.align_corners
+        )
+        valid = labels != self.ignore_index
+        pixels = torch.count_nonzero(valid).clamp(min=1)
+        if weights is not None:  # the host raises here if any pixel is ignored
+            divisor = weights[labels[valid]].sum().clamp(min=torch.finfo(torch.float32).eps)
+        else:
+            divisor = pixels if loss.avg_non_ignore else labels.numel()
+        return {loss.loss_name: loss.loss_weight * total / divisor, 'acc_seg': 100 * correct / pixels}
+
+
+@MODELS.register_module()
+class HistFCNHead(HistHeadMixin, decode_heads.FCNHead):
+    """FCN with context stages."""
+
+
+@MODELS.register_module()
+class HistASPPHead(HistHeadMixin, decode_heads.ASPPHead):
+    """DeepLabV3 with context stages."""
+
+
+@MODELS.register_module()
+class HistDepthwiseSeparableASPPHead(HistHeadMixin, decode_heads.DepthwiseSeparableASPPHead):
+    """DeepLabV3+ with context stages."""
+
+
+@MODELS.register_module()
+class HistPSPHead(HistHeadMixin, decode_heads.PSPHead):
+    """PSPNet with context stages."""
+
+
+@MODELS.register_module()
+class HistUPerHead(HistHeadMixin, decode_heads.UPerHead):
+    """UPerNet with context stages."""
+
+
+@MODELS.register_module()
+class HistSegformerHead(HistHeadMixin, decode_heads.SegformerHead):
+    """SegFormer with context stages."""

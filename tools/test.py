@@ -1,0 +1,8 @@
+"""The same as ``histnet-mm test``, under the name that OpenMMLab's tools expect."""
+
+import sys
+
+from histnet_mm.cli.main import main
+
+if __name__ == '__main__':
+    main(['test', *sys.argv[1:]])
