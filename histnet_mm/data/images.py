@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from PIL import ExifTags, Image
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
 
 from histnet_mm.data.text import name_key
 from histnet_mm.errors import InputError
@@ -104,3 +105,12 @@ def annotated_frame(
             'way up it was drawn. Pass --exif upright (as viewers show it) or --exif stored.'
         )
     return choice
+
+
+def read_rgb(path: Path) -> np.ndarray:
+    """Return (H, W, 3) uint8 pixels, the way up that viewers show them."""
+    image = open_image(path)
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith('I;16'):  # Pillow would clip these values, not scale them
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.array(image.convert('RGB'))

@@ -15,6 +15,7 @@ from PIL import Image, ImageOps
 from histnet_mm.data.images import Frame, annotated_frame, open_image, orientation
 from histnet_mm.data.prepared import FORMAT
 from histnet_mm.errors import InputError
+from histnet_mm.files import unique_stem
 
 T = TypeVar('T')
 
@@ -73,11 +74,7 @@ class Writer:
             return stored
         image = open_image(path)
         frame = annotated_frame(image, path, annotated_size, self.frame if annotated else 'upright')
-        stem, copies = path.stem, 1
-        while stem.casefold() in self._stems:
-            copies += 1
-            stem = f'{path.stem}-{copies}'
-        self._stems.add(stem.casefold())
+        stem = unique_stem(path.stem, self._stems)
         if orientation(image) == 1 and image.format in ('JPEG', 'PNG'):
             name = stem + ('.jpg' if image.format == 'JPEG' else '.png')
             shutil.copyfile(path, self.root / 'images' / name)
@@ -102,6 +99,9 @@ class Writer:
             raise InputError(f'The split {split!r} has no images with {kind}.')
         self.counts[f'{split} {kind}'] = count
         (self.root / f'{split}.{kind}.json').write_text(json.dumps(annotations))
+        if kind == 'masks':
+            stems = ''.join(f'{Path(mask).stem}\n' for _, mask in annotations)
+            (self.root / f'{split}.masks.txt').write_text(stems, 'utf-8')
 
 
 @contextmanager

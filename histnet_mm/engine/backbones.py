@@ -12,7 +12,13 @@ from torch.nn.modules.batchnorm import _BatchNorm
 from histnet_mm.engine.freezing import freeze_leading, frozen_norms
 
 
-class PretrainedBackbone(nn.Module):
+class StartsFromImageNet:
+    """Marks a module whose ``init_weights`` downloads weights while ``pretrained`` is true."""
+
+    pretrained: bool
+
+
+class PretrainedBackbone(StartsFromImageNet, nn.Module):
     """A network that fetches its ImageNet weights in ``init_weights``, not when it is built.
 
     So testing, inference and resuming download nothing.

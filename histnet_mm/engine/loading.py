@@ -67,6 +67,11 @@ def load_from_http(filename: str, map_location: Any = 'cpu') -> dict:
     return load_from_local(str(download(filename)), map_location)
 
 
+def read_checkpoint(source: str) -> dict:
+    """Load from any source that mmengine knows, onto the CPU and without a log line."""
+    return CheckpointLoader._get_checkpoint_loader(source)(source, 'cpu')
+
+
 def download(url: str) -> Path:
     """Fetch a file once, and keep it only if it matches the hash in its name."""
     folder = cache_root() / 'weights' / hashlib.sha256(url.encode()).hexdigest()[:16]

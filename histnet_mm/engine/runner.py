@@ -17,7 +17,7 @@ from mmengine.runner import Runner
 from torch import nn
 
 from histnet_mm.engine.allocator import reuse_freed_memory
-from histnet_mm.engine.backbones import PretrainedBackbone
+from histnet_mm.engine.backbones import StartsFromImageNet
 from histnet_mm.engine.checkpoint_hook import ATOMIC, unwrap
 from histnet_mm.engine.freezing import frozen_norms, train_only
 from histnet_mm.engine.phases import FINAL, remaining_phases
@@ -113,10 +113,10 @@ class HistRunner(Runner):
 
     def _init_model_weights(self) -> None:
         """Skip downloading a backbone's ImageNet weights if a checkpoint will replace them."""
-        backbone = getattr(unwrap(self.model), 'backbone', None)
-        if self._load_from and backbone is not None:
+        if self._load_from:
+            backbone: Any = getattr(unwrap(self.model), 'backbone', None)
             for module in unwrap(self.model).modules():
-                if isinstance(module, PretrainedBackbone):
+                if isinstance(module, StartsFromImageNet):
                     module.pretrained = False
             init_cfg = getattr(backbone, 'init_cfg', None)
             if isinstance(init_cfg, dict) and init_cfg.get('type') == 'Pretrained':

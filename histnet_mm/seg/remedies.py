@@ -1,9 +1,10 @@
-"""Mend a stock mmseg config that ``HistRunner`` is given."""
+"""Mend and check an mmseg config that ``HistRunner`` is given."""
 
 from typing import Any
 
 from mmengine.config import Config
 
+from histnet_mm.data.prepared import check_class_count
 from histnet_mm.engine.runner import HistRunner
 
 
@@ -22,4 +23,10 @@ def leave_padding_to_the_preprocessor(cfg: Config) -> None:
         drop_pad(cfg.get('train_dataloader'))
 
 
-HistRunner.remedies.append(leave_padding_to_the_preprocessor)
+def check_classes(cfg: Config) -> None:
+    for name in ('decode_head', 'auxiliary_head'):
+        if isinstance(head := cfg.model.get(name), dict):
+            check_class_count(cfg, 'classes', head.get('num_classes'), f'model.{name}.num_classes')
+
+
+HistRunner.remedies += [leave_padding_to_the_preprocessor, check_classes]

@@ -6,13 +6,18 @@ train_pipeline = [
     dict(type='RandomFlip', prob=0.5),
     dict(type='PackSegInputs'),
 ]
-test_pipeline = [*load, dict(type='PackSegInputs')]
+test_pipeline = [
+ load[0],
+ dict(type='Resize', scale=(2048, 256), keep_ratio=True),
+ load[1],
+ dict(type='PackSegInputs'),
+]
 tta_pipeline = [
     load[0],
     dict(
         type='TestTimeAug',
         transforms=[
-            [dict(type='Resize', scale_factor=scale, keep_ratio=True) for scale in (1.0, 1.25)],
+            [dict(type='Resize', scale=(2048, side), keep_ratio=True) for side in (256, 320)],
             [dict(type='RandomFlip', prob=prob) for prob in (0.0, 1.0)],
             [load[1]],
             [dict(type='PackSegInputs')],

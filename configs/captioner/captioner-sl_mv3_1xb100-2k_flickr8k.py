@@ -1,0 +1,2 @@
+_base_ = './captioner-ma-ml-sl_mv3_1xb100-2k_flickr8k.py'
+model = dict(convnets=['sl'])

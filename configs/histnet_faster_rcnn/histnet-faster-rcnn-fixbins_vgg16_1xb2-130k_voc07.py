@@ -1,0 +1,2 @@
+_base_ = './histnet-faster-rcnn_vgg16_1xb2-130k_voc07.py'
+model = dict(roi_head=dict(context=dict(learn_bins=False)))

@@ -1,0 +1,2 @@
+_base_ = './histnet-fcn16s_vgg19_1xb10-140k_stanford-320x320.py'
+model = dict(decode_head=dict(context=dict(type='UnlockedContext')))

@@ -1,0 +1,60 @@
+"""``histnet-mm prepare``, with a config to start from for each task in a user's folder."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+from histnet_mm.data.prepare import prepare
+from histnet_mm.data.prepared import Prepared
+
+_HEAD = """_base_ = [__import__('histnet_mm').config_path('{base}')]
+dataset = dict(name={name})
+train_dataloader = dict(dataset=dataset)
+val_dataloader = dict(dataset=dataset)
+test_dataloader = dict(dataset=dataset)
+"""
+STARTERS = dict(
+    masks=(
+        'seg',
+        'histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256',
+        'model = dict(decode_head=dict(num_classes={classes}))\n',
+    ),
+    instances=(
+        'det',
+        'histnet-faster-rcnn_mv3-fpn_1xb8-5k_voc07-400',
+        'model = dict(roi_head=dict(bbox_head=dict(num_classes={objects})))\n',
+    ),
+    captions=(
+        'caption',
+        'captioner-ma-ms-beam5_mv3_1xb100-2k_flickr8k',
+        "model = dict(convnets=['direct'])\n"
+        'loaders = dict(\n'
+        '    train_dataloader=train_dataloader,\n'
+        '    val_dataloader=val_dataloader,\n'
+        '    test_dataloader=test_dataloader,\n'
+        ')\n'
+        'convnets = dict(direct=dict(options=loaders))\n',
+    ),
+)
+
+
+def write_starter_configs(root: Path) -> list[Path]:
+    info = Prepared(root.absolute()).info
+    sizes = {key: len(info.get(key, ())) for key in ('classes', 'objects')}
+    name = repr(str(root.absolute())).replace('{', r'\x7b')  # mmengine expands {{...}} in a config
+    stem, paths = re.sub(r'[^\w-]', '_', root.name), []
+    for kind, (task, base, body) in STARTERS.items():
+        if (root / f'train.{kind}.json').exists():
+            paths.append(root / f'{stem}-{task}.py')
+            paths[-1].write_text((_HEAD + body).format(base=base, name=name, **sizes), 'utf-8')
+    return paths
+
+
+def prepare_and_report(kind: str, **arguments: Any) -> Path:
+    root, counts = prepare(kind, **arguments)
+    for split, count in counts.items():
+        print(f'{split}: {count} images')
+    for config in write_starter_configs(root) if kind == 'folder' else ():
+        print(f'Train with: histnet-mm train {shlex.quote(str(config))}')
+    return root

@@ -1,0 +1,38 @@
+"""``histnet-mm publish``: a checkpoint as a model zoo wants it."""
+
+import tempfile
+from pathlib import Path
+
+import torch
+
+from histnet_mm import __version__
+from histnet_mm.engine.checkpoint_hook import plain
+from histnet_mm.engine.loading import FORMAT, read_checkpoint
+from histnet_mm.errors import InputError
+from histnet_mm.files import sha256
+
+
+def publish(checkpoint: str | Path, out: str | Path, half: bool = False) -> Path:
+    """Keep the weights and class names, and write them as ``OUT-HASH.pth``.
+
+    Args:
+        half: Store large weights in fp16. Small ones, such as variances and bins, need fp32.
+    """
+    saved, out = read_checkpoint(str(checkpoint)), Path(out)
+    weights = {}
+    for key, tensor in saved.get('state_dict', saved).items():
+        if half and tensor.is_floating_point() and tensor.ndim > 1 and tensor.numel() > 4096:
+            tensor = tensor.half()
+        if not tensor.isfinite().all():
+            raise InputError(f'{checkpoint}: {key} is not finite{" in fp16" if half else ""}.')
+        weights[key] = tensor.contiguous().clone()
+    meta = dict(
+        dataset_meta=plain(saved.get('meta', {}).get('dataset_meta', {})),
+        histnet_mm=dict(format=FORMAT, version=__version__, published=True),
+    )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
+        unnamed = Path(folder, 'weights.pth')
+        torch.save(dict(meta=meta, state_dict=weights), unnamed)
+        name = f'{out.name.removesuffix(".pth")}-{sha256(unnamed)[:8]}.pth'
+        return unnamed.replace(out.with_name(name))

@@ -1,0 +1,5 @@
+"""Captioning with three Convnets and an LSTM. Importing this registers it all with mmengine."""
+
+from histnet_mm.caption import captioner, convnet, datasets, metrics, runner
+
+__all__ = ['captioner', 'convnet', 'datasets', 'metrics', 'runner']

@@ -1,0 +1,160 @@
+"""The captioner: frozen Convnets, their features concatenated, and an LSTM.
+
+Shapes: N images, F feature channels.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from mmengine.hooks import Hook
+from mmengine.model import BaseDataPreprocessor, BaseModel
+from mmengine.registry import MODELS
+from mmengine.runner import Runner, load_checkpoint
+from torch import Tensor, nn
+
+from histnet_mm.caption import features
+from histnet_mm.caption.convnet import Convnet, Pooling
+from histnet_mm.caption.datasets import CaptionDataset, CaptionedImage
+from histnet_mm.caption.lstm import ImageLSTM
+from histnet_mm.caption.retrieval import Gallery
+from histnet_mm.caption.search import beam_search
+from histnet_mm.caption.views import Source
+from histnet_mm.caption.vocabulary import Vocabulary, pack_names
+from histnet_mm.engine.checkpoint_hook import unwrap
+from histnet_mm.engine.precision import PrecisionMixin
+from histnet_mm.errors import InputError
+
+
+class FeatureLookup(BaseDataPreprocessor):
+    """Swap a batch's images for their cached features: a list of Convnets, each over scales."""
+
+    caches: list[list[np.ndarray]]
+
+    def forward(self, data: Sequence[CaptionedImage], training: bool = False) -> dict:
+        rows = [image.row for image in data]
+        parts = [np.mean([scale[rows] for scale in scales], axis=0) for scales in self.caches]
+        return dict(inputs=torch.from_numpy(np.hstack(parts)).to(self.device), data_samples=data)
+
+
+class _Captioner(BaseModel):
+    """Args:
+    convnets: Each Convnet's config by name, with its trained ``weights`` if it has any.
+    words: The vocabulary. The runner fills in both, from the config's ``convnets`` and the
+        training captions or from the checkpoint.
+    pooling: The arguments of :class:`Pooling`.
+    test_scales: Short sides whose features are averaged in testing; the paper's multi-scale
+        testing is ``(224, 256, 320)``. Training, and the default, use the crop alone.
+    retrieval: In testing, score the split's sentences and write no captions.
+    """
+
+    def __init__(
+        self,
+        convnets: dict[str, dict],
+        words: Sequence[str],
+        embed_size: int = 1000,
+        hidden_size: int = 1000,
+        dropout: float = 0,
+        label_smoothing: float = 0,
+        pooling: dict | None = None,
+        test_scales: Sequence[int] = (),
+        beams: int = 1,
+        max_length: int = 20,
+        retrieval: bool = False,
+    ) -> None:
+        if not convnets or min(beams, max_length) < 1:
+            raise InputError('A captioner needs a Convnet, and beams and max_length of at least 1.')
+        super().__init__(FeatureLookup())
+        configs = {name: dict(config) for name, config in convnets.items()}
+        self.convnet_weights = {name: cfg.pop('weights', None) for name, cfg in configs.items()}
+        self.convnets: Any = nn.ModuleDict({n: MODELS.build(cfg) for n, cfg in configs.items()})
+        self.convnets.requires_grad_(False).eval()
+        self.pooling, self.vocabulary = Pooling(**pooling or {}), Vocabulary(words)
+        size = sum(map(self.pooling.size, self.convnets.values()))
+        self.lstm = ImageLSTM(len(self.vocabulary), size, embed_size, hidden_size, dropout)
+        self.register_buffer('names', pack_names(words))
+        self.label_smoothing, self.test_scales = label_smoothing, tuple(test_scales)
+        self.beams, self.max_length, self.retrieval = beams, max_length, retrieval
+
+    def init_weights(self) -> None:
+        for name, convnet in self.convnets.items():
+            if weights := self.convnet_weights[name]:
+                load_checkpoint(convnet, weights, 'cpu', strict=True)
+            else:
+                convnet.init_weights()
+
+    def train(self, mode: bool = True) -> Self:
+        self.training = mode
+        self.lstm.train(mode)
+        return self
+
+    def _scales(self, convnet: Convnet, training: bool) -> Sequence[int]:
+        return (convnet.size,) if training or not self.test_scales else self.test_scales
+
+    def load_features(self, dataset: CaptionDataset, training: bool) -> list[list[np.ndarray]]:
+        return [
+            [features.cached(net, self.pooling, s, dataset.paths) for s in self._scales(net, training)]
+            for net in self.convnets.values()
+        ]
+
+    def caption(self, images: Sequence[Source]) -> list[str]:
+        """Describe image files or RGB arrays."""
+        parts = [
+            torch.stack([features.extract(net, self.pooling, s, images) for s in self._scales(net, False)])
+            for net in self.convnets.values()
+        ]
+        inputs = torch.cat([part.mean(0) for part in parts], dim=1)
+        return self._search(inputs.to(self.lstm.output.weight.device))
+
+    def _search(self, inputs: Tensor) -> list[str]:
+        # In bf16, rounding that varies with the batch's size would decide between close beams.
+        with torch.autocast(inputs.device.type, enabled=False):
+            sentences = beam_search(self.lstm, inputs, self.beams, self.max_length)
+        return [self.vocabulary.decode(sentence) for sentence in sentences]
+
+    def set_gallery(self, captions: Sequence[str]) -> None:
+        sentences = [self.vocabulary.encode(caption) for caption in captions]
+        self.gallery = Gallery(sentences, self.lstm.output.weight.device)
+
+    def forward(self, inputs: Tensor, data_samples: Any = None, mode: str = 'tensor') -> Any:
+        """``inputs`` are features (N, F), and ``data_samples`` their ``CaptionedImage``."""
+        if mode == 'loss':
+            sentences = [self.vocabulary.encode(image.captions[0]) for image in data_samples]
+            return dict(loss=self.lstm(inputs, sentences, self.label_smoothing) / len(sentences))
+        if mode == 'tensor':
+            return self.lstm.from_image(inputs)
+        if self.retrieval:
+            key, outputs = 'scores', self.gallery.log_likelihoods(self.lstm, inputs).cpu()
+        else:
+            key, outputs = 'caption', self._search(inputs)
+        return [
+            {key: output, 'image_id': image.id, 'references': image.captions}
+            for output, image in zip(outputs, data_samples, strict=True)
+        ]
+
+
+@MODELS.register_module()
+class Captioner(PrecisionMixin, _Captioner):
+    """Any subset of the Convnets, feeding each step of an LSTM."""
+
+
+class FeatureCacheHook(Hook):
+    """Point the captioner at the cached features of whichever split is about to be read."""
+
+    def before_train(self, runner: Runner) -> None:
+        self.training = unwrap(runner.model).load_features(runner.train_dataloader.dataset, True)
+
+    def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
+        unwrap(runner.model).data_preprocessor.caches = self.training
+
+    def before_val(self, runner: Runner) -> None:
+        self._evaluate_on(unwrap(runner.model), runner.val_dataloader.dataset)
+
+    def before_test(self, runner: Runner) -> None:
+        self._evaluate_on(unwrap(runner.model), runner.test_dataloader.dataset)
+
+    def _evaluate_on(self, model: Captioner, dataset: CaptionDataset) -> None:
+        model.data_preprocessor.caches = model.load_features(dataset, training=False)
+        if model.retrieval:
+            model.set_gallery(dataset.captions)
