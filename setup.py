@@ -18,7 +18,9 @@ class BuildWithConfigs(build_py):
         target = Path(self.build_lib, 'histnet_mm', '.mim')
         shutil.rmtree(target, ignore_errors=True)
         for folder in ('configs', 'tools'):
-            shutil.copytree(ROOT / folder, target / folder, ignore=shutil.ignore_patterns('__pycache__'))
+            shutil.copytree(
+                ROOT / folder, target / folder, ignore=shutil.ignore_patterns('__pycache__')
+            )
         shutil.copy(ROOT / 'model-index.yml', target)
 
 
@@ -60,7 +62,15 @@ setup(
     extras_require={
         'crf': ['pydensecrf2>=1.1'],
         'onnx': ['onnx>=1.17', 'onnxscript>=0.5', 'onnxruntime>=1.20'],
-        'test': ['hypothesis', 'import-linter', 'mypy', 'pytest', 'pytest-xdist', 'ruff', 'tensorboard'],
+        'test': [
+            'hypothesis',
+            'import-linter',
+            'mypy',
+            'pytest',
+            'pytest-xdist',
+            'ruff',
+            'tensorboard',
+        ],
     },
     entry_points={'console_scripts': ['histnet-mm = histnet_mm.cli.main:main']},
     cmdclass={'build_py': BuildWithConfigs},

@@ -2,7 +2,9 @@ _base_ = '../histnet_faster_rcnn/histnet-faster-rcnn_mv3-fpn_1xb8-5k_voc07-400.p
 # Two small blocks at stride 4: a box sees 9 pixels beyond its edge, and no scenery.
 model = dict(
     precision='fp32',
-    backbone=dict(model_name='mobilenetv2_050', out_indices=(1,), pretrained=False, frozen_layers=0),
+    backbone=dict(
+        model_name='mobilenetv2_050', out_indices=(1,), pretrained=False, frozen_layers=0
+    ),
     neck=None,
     rpn_head=dict(
         in_channels=16,
@@ -16,7 +18,8 @@ model = dict(
         bbox_head=dict(in_channels=16, roi_feat_size=3, fc_out_channels=64, num_classes=4),
     ),
     train_cfg=dict(
-        rpn_proposal=dict(nms_pre=100, max_per_img=32), rcnn=dict(sampler=dict(num=24, pos_fraction=0.5))
+        rpn_proposal=dict(nms_pre=100, max_per_img=32),
+        rcnn=dict(sampler=dict(num=24, pos_fraction=0.5)),
     ),
     test_cfg=dict(rpn=dict(nms_pre=100, max_per_img=32), rcnn=dict(nms=dict(iou_threshold=0.3))),
 )

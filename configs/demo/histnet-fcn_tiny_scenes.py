@@ -4,7 +4,7 @@ model = dict(
     precision='fp32',
     data_preprocessor=dict(size=(96, 96)),
     backbone=dict(out_indices=(0,), pretrained=False, frozen_layers=0),
-    decode_head=dict(in_channels=64, channels=16, num_classes=5, dropout_ratio=0, prediction='last'),
+    decode_head=dict(in_channels=64, channels=16, num_classes=5, dropout_ratio=0),
 )
 dataset = dict(name='scenes', pipeline=[*_base_.load, dict(type='PackSegInputs')])
 train_dataloader = dict(batch_size=4, dataset=dataset)
@@ -17,5 +17,4 @@ phases = [
     dict(name='context', train='new', train_cfg=dict(max_iters=100)),
     dict(name='joint', train='all', train_cfg=dict(max_iters=100), lr_scale=0.5),
 ]
-default_hooks = dict(visualization=dict(draw=False))
 log_level = 'ERROR'

@@ -28,7 +28,9 @@ model = dict(
     train_cfg=dict(
         rpn_proposal=dict(nms_pre=300, max_per_img=300), rcnn=dict(sampler=dict(num=96))
     ),
-    test_cfg=dict(rpn=dict(nms_pre=300, max_per_img=150), rcnn=dict(score_thr=0.01, report_stages=True)),
+    test_cfg=dict(
+        rpn=dict(nms_pre=300, max_per_img=150), rcnn=dict(score_thr=0.01, report_stages=True)
+    ),
 )
 
 train_pipeline = [
@@ -55,7 +57,10 @@ train_dataloader = dict(
 val_dataloader = dict(dataset=dict(split='val', pipeline=test_pipeline))
 test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 
-optim_wrapper = dict(optimizer=dict(lr=6e-4, weight_decay=0.05), paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.4))))
+optim_wrapper = dict(
+    optimizer=dict(lr=6e-4, weight_decay=0.05),
+    paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.4))),
+)
 phases = [
     dict(name='base', train='base', train_cfg=dict(max_iters=3800)),
     dict(name='context', train='new', train_cfg=dict(max_iters=400)),

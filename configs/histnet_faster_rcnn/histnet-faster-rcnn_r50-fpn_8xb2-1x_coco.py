@@ -9,7 +9,9 @@ model = dict(
 
 prepared = dict(_delete_=True, type='PreparedDetDataset', name='coco')
 train_dataloader = dict(dataset=dict(prepared, split='train', pipeline=_base_.train_pipeline))
-val_dataloader = dict(dataset=dict(prepared, split='val', test_mode=True, pipeline=_base_.test_pipeline))
+val_dataloader = dict(
+    dataset=dict(prepared, split='val', test_mode=True, pipeline=_base_.test_pipeline)
+)
 test_dataloader = val_dataloader
 val_evaluator = dict(_delete_=True, type='StageMetric', metric=dict(type='CocoMetric'))
 test_evaluator = val_evaluator

@@ -8,7 +8,9 @@ smooth_l1 = dict(type='SmoothL1Loss', beta=1.0)
 model = dict(
     type='HistFasterRCNN',
     precision='auto',
-    backbone=dict(_delete_=True, type='ConvolutionalVGG', depth=16, out_indices=(5,), frozen_layers=4),
+    backbone=dict(
+        _delete_=True, type='ConvolutionalVGG', depth=16, out_indices=(5,), frozen_layers=4
+    ),
     neck=None,
     rpn_head=dict(
         in_channels=512,

@@ -27,6 +27,7 @@ model = dict(
         num_convs=1,
         concat_input=False,
         num_classes=33,
+        prediction='last',
         norm_cfg=dict(type='SyncBN'),
         loss_decode=dict(type='CrossEntropyLoss', avg_non_ignore=True),
     ),

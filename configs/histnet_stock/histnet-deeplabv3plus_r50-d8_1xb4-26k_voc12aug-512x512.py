@@ -7,7 +7,9 @@ _base_ = [
 model = dict(
     type='HistEncoderDecoder',
     data_preprocessor=dict(size=(512, 512)),
-    decode_head=dict(type='HistDepthwiseSeparableASPPHead', num_classes=21, loss_decode=dict(avg_non_ignore=True)),
+    decode_head=dict(
+        type='HistDepthwiseSeparableASPPHead', num_classes=21, loss_decode=dict(avg_non_ignore=True)
+    ),
     auxiliary_head=dict(
         type='HistFCNHead', num_stages=1, num_classes=21, loss_decode=dict(avg_non_ignore=True)
     ),

@@ -1,6 +1,9 @@
 """``histnet-mm demo``: train and test on generated scenes, through the real runner."""
 
+import io
+import sys
 import warnings
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +25,8 @@ def demo(task: str = 'seg', work_dir: str | Path | None = None) -> Path:
         setup_mmcv()
     folder = fresh_folder(work_dir, f'work_dirs/demo-{task}').absolute()
     write_scenes(folder / 'scenes')
-    with warnings.catch_warnings(action='ignore'):  # the hosts' notices about their own defaults
+    # The hosts print each file that they load and warn about their own defaults.
+    with warnings.catch_warnings(action='ignore'), redirect_stdout(io.StringIO()):
         scores = _run_captioner(folder) if task == 'caption' else _run_pair(task, folder)
     for name, figures in scores.items():
         print(f'{name:10}', '  '.join(f'{key} {value:5.3g}' for key, value in figures.items()))
@@ -41,7 +45,7 @@ def _run_pair(task: str, folder: Path) -> dict[str, dict[str, float]]:
     scores, models = {}, {}
     start: dict[str, str] = {}
     for name, config in zip(('HistNet', 'base alone'), CONFIGS[task], strict=True):
-        print(f'Training {name} ...', flush=True)
+        print(f'Training {name} ...', file=sys.stderr)
         work_dir = folder / name.split()[0].lower()
         weights = runs.train(config, work_dir, _options(folder) | start)
         start = dict(load_from=str(work_dir / 'base' / 'final.pth'))
@@ -59,7 +63,7 @@ def _run_captioner(folder: Path) -> dict[str, dict[str, float]]:
     from histnet_mm.apis import demo_pictures, runs
     from histnet_mm.apis.inferencers import load_inferencer
 
-    print('Training ML-Net, MA-Net and the LSTM ...', flush=True)
+    print('Training ML-Net, MA-Net and the LSTM ...', file=sys.stderr)
     options, config = _options(folder), 'captioner_tiny_scenes'
     options |= {f'convnets.{name}.options': _options(folder) for name in ('ml', 'ma')}
     weights = runs.train(config, folder / 'captioner', options)

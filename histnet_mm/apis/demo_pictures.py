@@ -15,7 +15,8 @@ from histnet_mm.data.prepared import Prepared
 
 def _first_of_each_kind(folder: Path) -> list[tuple[np.ndarray, np.ndarray, Detections]]:
     """Return the first test scene with boats and the first with birds: image, mask and boxes."""
-    data, scenes = Prepared(folder / 'scenes'), {}
+    data = Prepared(folder / 'scenes')
+    scenes: dict[int, tuple] = {}
     coco = data.annotations('test', 'instances')
     for entry, (image, mask) in zip(coco['images'], data.annotations('test', 'masks'), strict=True):
         labels = np.asarray(Image.open(data.root / 'masks' / mask))

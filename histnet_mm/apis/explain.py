@@ -18,13 +18,15 @@ Panels = list[tuple[str, Panel]]
 
 
 def run_with_histograms(inferencer: Any, image: np.ndarray) -> tuple[Any, Panels]:
-    """Return the host's data sample, and two panels for each histogram that the image went through."""
+    """Return the host's data sample, and two panels for each histogram on the image's way."""
     seen: dict[Any, np.ndarray] = {}
 
     def keep_first(module: Any, inputs: Any, output: torch.Tensor) -> None:
         seen.setdefault(module, output[0].numpy(force=True))
 
-    layers = {m: n for n, m in inferencer.model.named_modules() if isinstance(m, LearnableHistogram)}
+    layers = {
+        m: n for n, m in inferencer.model.named_modules() if isinstance(m, LearnableHistogram)
+    }
     handles = [layer.register_forward_hook(keep_first) for layer in layers]
     (sample,) = inferencer.samples([image])
     for handle in handles:
@@ -36,7 +38,9 @@ def run_with_histograms(inferencer: Any, image: np.ndarray) -> tuple[Any, Panels
             names = [f'latent {index}' for index in range(len(histogram))]
         centers, slopes = layer.centers.numpy(force=True), layer.slopes.numpy(force=True)
         panels.append(('histogram', figures.votes(histogram, centers, names)))
-        panels.append(('learned bins', figures.bins(centers, slopes, figures.busiest(histogram, 4), names)))
+        panels.append(
+            ('learned bins', figures.bins(centers, slopes, figures.busiest(histogram, 4), names))
+        )
     return sample, panels
 
 
@@ -45,7 +49,9 @@ def _seg_panels(inferencer: Any, image: np.ndarray) -> Panels:
     sample, histograms = run_with_histograms(inferencer, image)
     final = sample.pred_sem_seg.data[0].long().numpy(force=True)
     stages = [mask.numpy(force=True) for mask in sample.get('pred_stages', ())]
-    masks = {f'stage {number}': mask for number, mask in enumerate(stages, 1)} | {'prediction': final}
+    masks = {f'stage {number}': mask for number, mask in enumerate(stages, 1)} | {
+        'prediction': final
+    }
     key = inferencer.classes, inferencer.palette
     panels = [(title, figures.labelled(mask, *key)) for title, mask in masks.items()]
     if stages:
@@ -56,7 +62,8 @@ def _seg_panels(inferencer: Any, image: np.ndarray) -> Panels:
 
 
 def _det_panels(inferencer: Any, image: np.ndarray) -> Panels:
-    head, outputs = getattr(inferencer.model, 'roi_head', None), []
+    head: Any = getattr(inferencer.model, 'roi_head', None)
+    outputs = []
     if hasattr(head, 'context'):
         head.test_cfg.update(report_stages=True)
         head.context.register_forward_hook(lambda _, __, output: outputs.append(output))
@@ -70,10 +77,14 @@ def _det_panels(inferencer: Any, image: np.ndarray) -> Panels:
         panels.append((title, figures.picture(drawn)))
     if outputs and outputs[-1].logits[0].shape[2]:
         logits = outputs[-1].logits
-        before, after = (x[0].softmax(0)[:-1].amax(1) for x in (logits[0], head.context.predict(logits)))
+        before, after = (
+            x[0].softmax(0)[:-1].amax(1) for x in (logits[0], head.context.predict(logits))
+        )
         moved = (after - before).abs().argsort(descending=True)[:6].tolist()
         names, changes = [inferencer.classes[i] for i in moved], (after - before)[moved].tolist()
-        panels.append(('changed by context', figures.bars(names, changes, "best box's probability")))
+        panels.append(
+            ('changed by context', figures.bars(names, changes, "best box's probability"))
+        )
     return panels + histograms
 
 
@@ -89,11 +100,17 @@ def _caption_panels(inferencer: Any, image: np.ndarray) -> Panels:
         top = convnet(batch)[0].topk(min(8, convnet.num_labels))
         labels = convnet.label_names()
         names = [labels[index] for index in top.indices]
-        panels.append((f'{name}: top labels', figures.bars(names, top.values.tolist(), 'probability')))
+        panels.append(
+            (f'{name}: top labels', figures.bars(names, top.values.tolist(), 'probability'))
+        )
         maps = convnet.last_feature_maps(batch)[0]
         active = maps[maps.mean((1, 2)).argmax()].clamp(min=0).numpy(force=True)
-        heat = Image.fromarray(active / max(active.max(), 1e-9)).resize(view.shape[1:])
-        lit = view.permute(1, 2, 0).numpy() / 255 * (0.15 + 0.85 * np.asarray(heat).clip(0, 1))[..., None]
+        heat = Image.fromarray(active / max(active.max(), 1e-9)).resize((convnet.size,) * 2)
+        lit = (
+            view.permute(1, 2, 0).numpy()
+            / 255
+            * (0.15 + 0.85 * np.asarray(heat).clip(0, 1))[..., None]
+        )
         panels.append((f'{name}: most active map', figures.picture(lit)))
     return panels
 

@@ -20,7 +20,7 @@ def export(
     onnx: bool = False,
     options: dict[str, Any] | None = None,
 ) -> Path:
-    """Write ``base.py`` and ``base.pth``, or ``model.onnx``, once they are seen to give our output."""
+    """Write ``base.py`` and ``base.pth``, or ``model.onnx``, after checking their output."""
     cfg = load_config(config, options)
     if base_only == onnx or task_of(cfg) not in (('seg',) if onnx else ('seg', 'det')):
         raise InputError('--onnx takes a segmentor; --base-only a segmentor or a detector.')

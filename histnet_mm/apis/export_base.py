@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from mmengine.config import Config
 from mmengine.model import revert_sync_batchnorm
-from mmengine.registry import MODELS
+from mmengine.registry import MODELS, Registry
 
 from histnet_mm.apis.configs import task_of
 from histnet_mm.apis.models import eval_dataset, scope_of
@@ -36,14 +36,16 @@ def _dicts(node: Any) -> Iterator[dict]:
         yield from _dicts(child)
 
 
-def _stock_model(config: dict) -> dict:
+def _stock_model(config: dict, host: Registry) -> dict:
     """Rewrite each of our modules as the host's class that it extends or equals."""
     config = copy.deepcopy(config)
     for node in _dicts(config):
         kind = node.get('type')
-        ours = MODELS.get(kind) if isinstance(kind, str) else None
+        ours = host.get(kind) if isinstance(kind, str) else None
         if kind == 'HistogramNeck' or node.get('crf') is not None:
-            raise InputError('The hosts have no histogram neck and no CRF, so this base is not stock.')
+            raise InputError(
+                'The hosts have no histogram neck and no CRF, so this base is not stock.'
+            )
         if kind == 'TimmBackbone':
             stock = dict(model_name=node['model_name'], out_indices=node['out_indices'])
             stock |= node.get('model_args') or {}
@@ -61,7 +63,7 @@ def _stock_model(config: dict) -> dict:
             )
         elif ours and any(base.__module__.startswith('histnet_mm') for base in ours.__mro__):
             parent = ours.__bases__[-1]
-            if not kind.startswith('Hist') or parent.__module__.startswith('histnet_mm'):
+            if not ours.__name__.startswith('Hist') or parent.__module__.startswith('histnet_mm'):
                 raise InputError(f'The hosts have no {kind}, so this base is not a stock model.')
             node['type'] = parent.__name__
         if node.get('type') != kind or not kind:
@@ -81,7 +83,9 @@ def _stock_test_setup(cfg: Config, meta: dict) -> dict:
         dataset['metainfo'] = dict(classes=meta['classes'], palette=meta['palette'])
         if is_seg:
             folders = dict(img_path='images', seg_map_path='masks')
-            dataset |= dict(type='BaseSegDataset', ann_file=f'{split}.masks.txt', data_prefix=folders)
+            dataset |= dict(
+                type='BaseSegDataset', ann_file=f'{split}.masks.txt', data_prefix=folders
+            )
             if root.exists():  # the host reads one ending only
                 first_image = Prepared(root).annotations(split, 'masks')[0][0]
                 dataset['img_suffix'] = Path(first_image).suffix
@@ -109,10 +113,10 @@ def _stock_test_setup(cfg: Config, meta: dict) -> dict:
 @torch.no_grad()
 def export_base(cfg: Config, model: Any, folder: Path) -> None:
     train_only(model, 'base')
-    with scope_of(cfg):
-        config = _stock_model(cfg.model)
+    with scope_of(cfg), MODELS.switch_scope_and_registry(None) as host:
+        config = _stock_model(cfg.model, host)
         stock = revert_sync_batchnorm(MODELS.build(config)).eval()
-    # The host's timm wrapper has another name, flattens some layers' names, and keeps unused stages.
+    # The host's timm wrapper has another name, flattens some names, and keeps unused stages.
     flat = {key.replace('.', '_'): value for key, value in model.state_dict().items()}
     weights = {
         key: flat.get(key.replace('.timm_model.', '.net.').replace('.', '_'), value).contiguous()

@@ -22,7 +22,10 @@ Panel = Callable[[Axes], object]
 def save_figure(panels: Sequence[tuple[str, Panel]], path: Path, columns: int) -> None:
     rows = math.ceil(len(panels) / columns)
     # Class names are users' text: a dollar sign in one is not mathematics.
-    with matplotlib.rc_context({'text.parse_math': False, 'font.size': 9}), replacing(path) as partial:
+    with (
+        matplotlib.rc_context({'text.parse_math': False, 'font.size': 9}),
+        replacing(path) as partial,
+    ):
         figure = Figure(figsize=(3 * columns, 3 * rows), layout='constrained')
         for number, (title, panel) in enumerate(panels, start=1):
             axes = figure.add_subplot(rows, columns, number, title=title)
@@ -31,7 +34,11 @@ def save_figure(panels: Sequence[tuple[str, Panel]], path: Path, columns: int) -
 
 
 def picture(image: np.ndarray | Image.Image) -> Panel:
-    return lambda axes: (axes.imshow(image), axes.set_axis_off())
+    def panel(axes: Axes) -> None:
+        axes.imshow(image)
+        axes.set_axis_off()
+
+    return panel
 
 
 def labelled(mask: np.ndarray, classes: Sequence[str], palette: Sequence) -> Panel:
@@ -44,7 +51,9 @@ def labelled(mask: np.ndarray, classes: Sequence[str], palette: Sequence) -> Pan
         picture(colors[mask])(axes)
         patches = [Patch(color=colors[label]) for label in largest]
         names = [classes[label] for label in largest]
-        options = dict(loc='upper center', bbox_to_anchor=(0.5, 0), handlelength=1, columnspacing=1)
+        options: dict = dict(
+            loc='upper center', bbox_to_anchor=(0.5, 0), handlelength=1, columnspacing=1
+        )
         axes.legend(patches, names, ncols=3, frameon=False, **options)
 
     return panel
@@ -71,7 +80,9 @@ def votes(histogram: np.ndarray, centers: np.ndarray, classes: Sequence[str]) ->
     return panel
 
 
-def bins(centers: np.ndarray, slopes: np.ndarray, shown: np.ndarray, classes: Sequence[str]) -> Panel:
+def bins(
+    centers: np.ndarray, slopes: np.ndarray, shown: np.ndarray, classes: Sequence[str]
+) -> Panel:
     """Show some classes' learned voting functions over the initial ones, in grey."""
     scores, count = np.linspace(0, 1, 401)[:, None], centers.shape[1]
 

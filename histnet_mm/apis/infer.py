@@ -37,7 +37,9 @@ class ResultWriter:
                 mask.putpalette(np.array(self.inferencer.palette, np.uint8).tobytes())
             entry['mask'] = self._save(mask, f'masks/{stem}.png')
         elif self.inferencer.task == 'det':
-            for (x, y, right, bottom), score, label in zip(*(v.tolist() for v in result), strict=True):
+            for (x, y, right, bottom), score, label in zip(
+                *(v.tolist() for v in result), strict=True
+            ):
                 bbox = [round(value, 2) for value in (x, y, right - x, bottom - y)]
                 annotations.append(dict(category_id=label, bbox=bbox, score=round(score, 4)))
         else:

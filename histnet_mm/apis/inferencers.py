@@ -97,7 +97,9 @@ class Inferencer:
     def __call__(self, inputs: Input | Iterable[Input]) -> list:
         images = expand(inputs)
         progress = tqdm(images, unit='image', leave=False, delay=2)
-        return [result for batch in batches(map(as_rgb, progress)) for result in self.predict(batch)]
+        return [
+            result for batch in batches(map(as_rgb, progress)) for result in self.predict(batch)
+        ]
 
 
 class HostInferencer(Inferencer):

@@ -50,7 +50,13 @@ def draw_boxes(
         if score >= MIN_SCORE:
             corners = (box * LONG_SIDE / max(image.shape[:2])).tolist()
             ImageDraw.Draw(picture).rectangle(corners, outline=tuple(palette[label]), width=3)
-            _tag(picture, corners[0], corners[1] - LINE, f'{classes[label]} {score:.2f}', palette[label])
+            _tag(
+                picture,
+                corners[0],
+                corners[1] - LINE,
+                f'{classes[label]} {score:.2f}',
+                palette[label],
+            )
     return picture
 
 

@@ -82,7 +82,9 @@ def test(
         cfg.test_dataloader.dataset.pipeline = cfg.tta_pipeline
         cfg.model = dict(cfg.tta_model, module=cfg.model)
     if out and task == 'det':
-        metrics = cfg.test_evaluator if isinstance(cfg.test_evaluator, list) else [cfg.test_evaluator]
+        metrics = (
+            cfg.test_evaluator if isinstance(cfg.test_evaluator, list) else [cfg.test_evaluator]
+        )
         cfg.test_evaluator = [*metrics, dict(type='DumpDetResults', out_file_path=out)]
     elif out:
         cfg.test_evaluator['output_dir' if task == 'seg' else 'results_file'] = out

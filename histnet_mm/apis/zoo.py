@@ -31,7 +31,9 @@ def find_weights(source: str) -> str:
         shipped_weights = {n: m['Weights'] for n, m in zoo_models().items() if 'Weights' in m}
         if source not in shipped_weights:
             names = ', '.join(shipped_weights)
-            raise InputError(f'{source}: no such file, and no weights ship for it. They do for {names}.')
+            raise InputError(
+                f'{source}: no such file, and no weights ship for it. They do for {names}.'
+            )
         path = PACKAGE.parent / shipped_weights[source]
     check_hash(path)
     return str(path)
@@ -43,7 +45,9 @@ def _from_hub(source: str) -> Path:
     parts = source.removeprefix('hf://').split('/')
     repository, name = '/'.join(parts[:2]), '/'.join(parts[2:])
     try:
-        names = [name] if name else [n for n in hub.list_repo_files(repository) if n.endswith('.pth')]
+        names = (
+            [name] if name else [n for n in hub.list_repo_files(repository) if n.endswith('.pth')]
+        )
         if len(names) == 1:
             return Path(hub.hf_hub_download(repository, names[0]))
     except (OSError, ValueError) as error:

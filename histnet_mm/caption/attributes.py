@@ -30,7 +30,11 @@ def _tagger() -> Any:
 def _atoms(caption: str) -> list[Atom]:
     words = tokenize(caption)
     tagged = _tagger().tag_sent(words, casesensitive=False) if words else ()
-    return [(tag[:2], lemma.lower()) for _, lemma, tag in tagged if tag[:2] in GROUPS and lemma.isalpha()]
+    return [
+        (tag[:2], lemma.lower())
+        for _, lemma, tag in tagged
+        if tag[:2] in GROUPS and lemma.isalpha()
+    ]
 
 
 def image_atoms(captions: Sequence[Sequence[str]]) -> list[list[Atom]]:

@@ -68,10 +68,11 @@ class _Captioner(BaseModel):
         super().__init__(FeatureLookup())
         configs = {name: dict(config) for name, config in convnets.items()}
         self.convnet_weights = {name: cfg.pop('weights', None) for name, cfg in configs.items()}
-        self.convnets: Any = nn.ModuleDict({n: MODELS.build(cfg) for n, cfg in configs.items()})
+        nets = {name: MODELS.build(cfg) for name, cfg in configs.items()}
+        self.convnets: Any = nn.ModuleDict(nets)
         self.convnets.requires_grad_(False).eval()
         self.pooling, self.vocabulary = Pooling(**pooling or {}), Vocabulary(words)
-        size = sum(map(self.pooling.size, self.convnets.values()))
+        size = sum(self.pooling.size(net) for net in nets.values())
         self.lstm = ImageLSTM(len(self.vocabulary), size, embed_size, hidden_size, dropout)
         self.register_buffer('names', pack_names(words))
         self.label_smoothing, self.test_scales = label_smoothing, tuple(test_scales)
@@ -94,14 +95,19 @@ class _Captioner(BaseModel):
 
     def load_features(self, dataset: CaptionDataset, training: bool) -> list[list[np.ndarray]]:
         return [
-            [features.cached(net, self.pooling, s, dataset.paths) for s in self._scales(net, training)]
+            [
+                features.cached(net, self.pooling, s, dataset.paths)
+                for s in self._scales(net, training)
+            ]
             for net in self.convnets.values()
         ]
 
     def caption(self, images: Sequence[Source]) -> list[str]:
         """Describe image files or RGB arrays."""
         parts = [
-            torch.stack([features.extract(net, self.pooling, s, images) for s in self._scales(net, False)])
+            torch.stack(
+                [features.extract(net, self.pooling, s, images) for s in self._scales(net, False)]
+            )
             for net in self.convnets.values()
         ]
         inputs = torch.cat([part.mean(0) for part in parts], dim=1)
@@ -124,6 +130,7 @@ class _Captioner(BaseModel):
             return dict(loss=self.lstm(inputs, sentences, self.label_smoothing) / len(sentences))
         if mode == 'tensor':
             return self.lstm.from_image(inputs)
+        outputs: Tensor | list[str]
         if self.retrieval:
             key, outputs = 'scores', self.gallery.log_likelihoods(self.lstm, inputs).cpu()
         else:

@@ -31,7 +31,7 @@ class TimmClassifier(PretrainedBackbone):
         super().__init__(**options)
 
     def build(self, pretrained: bool) -> nn.Module:
-        options = {} if self.with_output else dict(num_classes=0)
+        options: dict = {} if self.with_output else dict(num_classes=0)
         return timm.create_model(self.model_name, pretrained=pretrained, **options)
 
     def forward(self, images: Tensor, window: int | None) -> Tensor:
@@ -88,7 +88,7 @@ class _Convnet(BaseModel):
             self.register_buffer(name, values, persistent=False)
 
     def init_weights(self) -> None:
-        if self.start_from and self.backbone.pretrained:
+        if self.start_from:
             saved = read_checkpoint(self.start_from)['state_dict']
             self.backbone.load_state_dict(
                 {key: saved[f'backbone.{key}'] for key in self.backbone.state_dict()}
@@ -102,7 +102,9 @@ class _Convnet(BaseModel):
     def label_names(self) -> list[str]:
         if self.is_multi_label:
             return unpack_names(self.names)
-        imagenet = timm.data.ImageNetInfo(timm.data.infer_imagenet_subset(self.backbone.net))
+        imagenet = timm.data.ImageNetInfo(
+            timm.data.infer_imagenet_subset(self.backbone.net) or 'imagenet-1k'
+        )
         return [imagenet.index_to_description(i).split(',')[0] for i in range(self.num_labels)]
 
     def score_map(self, images: Tensor, window: int | None = None) -> Tensor:
@@ -128,7 +130,9 @@ class _Convnet(BaseModel):
             return (data_samples or Pooling())(self, inputs)
         logits = self.score_map(inputs).mean((2, 3))
         if mode == 'loss':  # Eq. 6.1 and 6.2: summed over labels, averaged over images
-            total = F.binary_cross_entropy_with_logits(logits, data_samples.float(), reduction='sum')
+            total = F.binary_cross_entropy_with_logits(
+                logits, data_samples.float(), reduction='sum'
+            )
             return dict(loss=total / len(logits))
         pairs = zip(self.probabilities(logits), data_samples, strict=True)
         return [dict(scores=scores, targets=targets) for scores, targets in pairs]
@@ -150,7 +154,10 @@ class Pooling:
     """
 
     def __init__(
-        self, kind: Literal['average', 'histogram'] = 'average', num_bins: int = 6, window: int = 128
+        self,
+        kind: Literal['average', 'histogram'] = 'average',
+        num_bins: int = 6,
+        window: int = 128,
     ) -> None:
         if kind not in ('average', 'histogram'):
             raise InputError(f"pooling.kind is {kind!r}; choose 'average' or 'histogram'.")

@@ -42,7 +42,9 @@ class CaptionDataset(Dataset):
         limit: Use only the first images.
     """
 
-    def __init__(self, name: str, split: str, pairs: bool = False, limit: int | None = None) -> None:
+    def __init__(
+        self, name: str, split: str, pairs: bool = False, limit: int | None = None
+    ) -> None:
         coco, paths, annotations = _by_image(name, split, 'captions')
         self.metainfo = dict(name=Path(name).name)
         self.paths = paths[:limit]
@@ -53,7 +55,9 @@ class CaptionDataset(Dataset):
         self.captions = [caption for image in self.images for caption in image.captions]
         self.items = self.images
         if pairs:
-            self.items = [CaptionedImage(i.row, i.id, (c,)) for i in self.images for c in i.captions]
+            self.items = [
+                CaptionedImage(i.row, i.id, (c,)) for i in self.images for c in i.captions
+            ]
 
     def __len__(self) -> int:
         return len(self.items)

@@ -69,9 +69,13 @@ def cached(convnet: Convnet, pooling: Pooling, scale: int, paths: Sequence[Path]
     # Ranks share the work; the second pass serves machines that do not share a disk.
     for share in (np.arange(rank, len(paths), world_size), np.arange(len(paths))):
         rows = share[np.isnan(features.sum(1))[share]]
-        for first in tqdm(range(0, len(rows), BATCH), f'features at {scale}', disable=None if len(rows) else True):
+        for first in tqdm(
+            range(0, len(rows), BATCH), f'features at {scale}', disable=None if len(rows) else True
+        ):
             batch = rows[first : first + BATCH]
-            features[batch] = extract(convnet, pooling, scale, [paths[row] for row in batch]).numpy()
+            features[batch] = extract(
+                convnet, pooling, scale, [paths[row] for row in batch]
+            ).numpy()
         features.flush()
         barrier()
     return features

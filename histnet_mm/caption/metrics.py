@@ -41,7 +41,9 @@ class MultiLabelMetric(_WholeSetMetric):
             for key in ('scores', 'targets')
         )
         labels = zip(scores, targets, strict=True)
-        return dict(mAP=100 * float(np.mean([average_precision(s, t) for s, t in labels if t.any()])))
+        return dict(
+            mAP=100 * float(np.mean([average_precision(s, t) for s, t in labels if t.any()]))
+        )
 
 
 @METRICS.register_module()
@@ -74,8 +76,10 @@ class RetrievalMetric(_WholeSetMetric):
     def compute_metrics(self, results: list[dict]) -> dict[str, float]:
         counts = torch.tensor([len(result['references']) for result in results])
         both_ways = retrieval_ranks([r['scores'] for r in results], torch.repeat_interleave(counts))
-        scores = {}
+        scores: dict[str, float] = {}
         for direction, ranks in zip(('i2s', 's2i'), both_ways, strict=True):
-            scores |= {f'{direction}.R@{k}': 100 * (ranks <= k).double().mean().item() for k in (1, 5, 10)}
+            scores |= {
+                f'{direction}.R@{k}': 100 * (ranks <= k).double().mean().item() for k in (1, 5, 10)
+            }
             scores[f'{direction}.MedR'] = float(np.median(ranks))
         return scores

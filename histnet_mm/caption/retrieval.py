@@ -49,7 +49,7 @@ class Gallery:
 
     def __init__(self, sentences: Sequence[Sequence[int]], device: torch.device) -> None:
         self.size = len(sentences)
-        order = torch.tensor(sorted(range(self.size), key=sentences.__getitem__), device=device)
+        order = torch.tensor(sorted(range(self.size), key=lambda i: [*sentences[i]]), device=device)
         self.trees = [
             (members, _prefix_tree([sentences[i] for i in members.tolist()], device))
             for members in order.split(SENTENCES_PER_TREE)

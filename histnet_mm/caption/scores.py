@@ -26,7 +26,9 @@ class _Meteor(Meteor):
 def _has_java() -> bool:
     found = shutil.which('java') is not None
     if not found:
-        print_log('METEOR needs Java, which was not found; leaving it out.', 'current', logging.WARNING)
+        print_log(
+            'METEOR needs Java, which was not found; leaving it out.', 'current', logging.WARNING
+        )
     return found
 
 

@@ -34,6 +34,6 @@ def eval_view(source: Source, short_side: int, square: bool) -> Tensor:
 
 
 def train_view(source: Source, size: int) -> Tensor:
-    """Take a large random crop, since a small one would lose labelled objects, and maybe flip it."""
+    """Take a large random crop, as a small one would lose labelled objects, and maybe flip it."""
     crop = v2.RandomResizedCrop(size, scale=(0.7, 1), interpolation=v2.InterpolationMode.BICUBIC)
     return _tensor(v2.RandomHorizontalFlip()(crop(_pil(source))))

@@ -137,7 +137,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             arguments['config'] = find_config(arguments['config'])  # before any slow import
         if arguments.get('options'):
             arguments['options'] = _parse_options(arguments['options'])
-        result = getattr(importlib.import_module(f'histnet_mm.apis.{module}'), function)(**arguments)
+        result = getattr(importlib.import_module(f'histnet_mm.apis.{module}'), function)(
+            **arguments
+        )
     except InputError as error:
         sys.exit(f'histnet-mm: {error}')
     except KeyboardInterrupt:

@@ -116,7 +116,9 @@ class UnlockedHistogram(Bins):
 class UnlockedContext(ContextEncoder):
     """The paper's free-all."""
 
-    def __init__(self, num_classes: int, in_channels: int, num_bins: int = 6, **options: Any) -> None:
+    def __init__(
+        self, num_classes: int, in_channels: int, num_bins: int = 6, **options: Any
+    ) -> None:
         super().__init__(num_classes * num_bins, num_classes, num_bins, **options)
         self.histogram = UnlockedHistogram(num_classes, num_bins)
 

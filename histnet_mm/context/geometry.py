@@ -16,7 +16,9 @@ def valid_cells(extents: Sequence[Extent], maps: Tensor) -> Tensor | None:
     if all(extent == (1, 1) for extent in extents):
         return None
     height, width = maps.shape[2:]
-    limits = torch.tensor(extents, device=maps.device) * torch.tensor([height, width]).to(maps.device)
+    limits = torch.tensor(extents, device=maps.device) * torch.tensor([height, width]).to(
+        maps.device
+    )
     limits = (limits - 0.5).clamp(min=0)  # the first cell always counts
     rows = torch.arange(height, device=maps.device) <= limits[:, :1]
     columns = torch.arange(width, device=maps.device) <= limits[:, 1:]

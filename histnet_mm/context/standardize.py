@@ -41,7 +41,9 @@ class RunningStandardizer(nn.Module):
         # An overflowed fp16 step is skipped by the optimiser; it must not poison the moments.
         finite = statistics.isfinite().all(1, keepdim=True)
         offsets = torch.where(finite, statistics - self.mean, 0)
-        sums = torch.stack([finite.expand_as(offsets).to(offsets), offsets, offsets.square()]).sum(1)
+        sums = torch.stack([finite.expand_as(offsets).to(offsets), offsets, offsets.square()]).sum(
+            1
+        )
         all_reduce(sums)
         count = sums[0, 0]
         self.images += count.long()

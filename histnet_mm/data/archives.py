@@ -67,5 +67,7 @@ def locate_all(roots: Sequence[Path], pattern: str) -> list[Path]:
 def locate(roots: Sequence[Path], pattern: str) -> Path:
     found = locate_all(roots, pattern)
     if not found:
-        raise InputError(f'No {pattern} in what was given. Is it the right data set, and all of it?')
+        raise InputError(
+            f'No {pattern} in what was given. Is it the right data set, and all of it?'
+        )
     return found[0]

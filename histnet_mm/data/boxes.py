@@ -79,7 +79,7 @@ def write_instances(
         for box in image.boxes:
             if name_key(box.name) not in ids:
                 raise InputError(
-                    f'{image.source}: {box.name!r} is not a class. Correct it or add it to the list.'
+                    f'{image.source}: {box.name!r} is not a class. Correct it or list it.'
                 )
             bbox = _clipped(box, image, stored.width, stored.height)
             annotation = dict(id=len(coco['annotations']) + 1, image_id=image_id, bbox=bbox)

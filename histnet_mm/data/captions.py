@@ -31,7 +31,9 @@ def read_caption_table(path: Path) -> list[tuple[str, str]]:
     try:
         for raw in reader:
             cells = [tidy(cell) for cell in raw] + [''] * width
-            if not any(cells) or raw == next(csv.reader(lines[start : start + 1], delimiter=delimiter)):
+            if not any(cells) or raw == next(
+                csv.reader(lines[start : start + 1], delimiter=delimiter)
+            ):
                 continue
             if any(cells[width:]):
                 raise csv.Error(f'too many cells; quote a caption that holds {delimiter!r}')
@@ -51,7 +53,9 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, int, int, int]
             captions = [index for index, cell in enumerate(cells) if cell in CAPTION_COLUMNS]
             if images and captions:
                 if len(images) > 1 or len(captions) > 1:
-                    raise InputError(f'{path} has several image or caption columns. Keep one of each.')
+                    raise InputError(
+                        f'{path} has several image or caption columns. Keep one of each.'
+                    )
                 width = max(index for index, cell in enumerate(cells) if cell) + 1
                 return start, delimiter, width, images[0], captions[0]
     raise InputError(f'{path} has no header row with the columns "image" and "caption". Add one.')
@@ -65,7 +69,8 @@ def match_images(
     for name, caption in rows:
         if not 0 < len(caption := tidy(caption)) <= MAX_CAPTION_CHARACTERS:
             raise InputError(
-                f'{source}: a caption of {name} is empty or over {MAX_CAPTION_CHARACTERS} characters.'
+                f'{source}: a caption of {name} is empty or over '
+                f'{MAX_CAPTION_CHARACTERS} characters.'
             )
         if path := images.get(name):
             captions[path].append(caption)
@@ -91,9 +96,13 @@ def write_captions(
     coco: dict[str, Any] = dict(info={}, images=[], annotations=[])
     for count, path in enumerate(tqdm(paths, f'{split} captions', unit='image', leave=False), 1):
         if path not in captions:
-            raise InputError(f'{path} is in the split {split!r} but has no caption. Add or unlist it.')
+            raise InputError(
+                f'{path} is in the split {split!r} but has no caption. Add or unlist it.'
+            )
         image_id = ids[path] if ids else count
-        coco['images'].append(dict(id=image_id, **writer.add_image(path, annotated=False)._asdict()))
+        coco['images'].append(
+            dict(id=image_id, **writer.add_image(path, annotated=False)._asdict())
+        )
         for caption in captions[path]:
             number = len(coco['annotations']) + 1
             coco['annotations'].append(dict(id=number, image_id=image_id, caption=caption))

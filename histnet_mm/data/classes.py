@@ -21,7 +21,8 @@ class Classes(NamedTuple):
 
 def read_classes(path: Path) -> Classes:
     """Read lines such as ``road``, ``road 128 64 128``, ``road,128,64,128`` or ``road #804080``."""
-    names, colors = [], []
+    names: list[str] = []
+    colors: list[Color] = []
     for line in read_lines(path):
         if line.startswith('#'):
             continue
@@ -38,7 +39,9 @@ def read_classes(path: Path) -> Classes:
                 raise InputError(f'{path}: {line!r} needs a colour of its own, in 0-255.')
             colors.append((red, green, blue))
         if len(colors) not in (0, len(names)):
-            raise InputError(f'{path}: {line!r} breaks the pattern. Give all classes a colour or none.')
+            raise InputError(
+                f'{path}: {line!r} breaks the pattern. Give all classes a colour or none.'
+            )
     if not names:
         raise InputError(f'{path} lists no class.')
     return Classes(names, colors or None)

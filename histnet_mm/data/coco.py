@@ -38,7 +38,9 @@ def _by_id(items: list[dict], what: str, path: Path) -> dict[str, dict]:
 
 def _referred(table: dict[str, Any], annotation: dict, key: str, path: Path) -> Any:
     if _id(annotation[key]) not in table:
-        raise InputError(f'{path}: an annotation has {key} {annotation[key]!r}, which is not listed.')
+        raise InputError(
+            f'{path}: an annotation has {key} {annotation[key]!r}, which is not listed.'
+        )
     return table[_id(annotation[key])]
 
 
@@ -59,7 +61,9 @@ def read_instances(path: Path, images: FileIndex) -> tuple[list[BoxedImage], dic
         for item in coco['annotations']:
             image = _referred(boxed, item, 'image_id', path)
             if not isinstance(item['bbox'], list) or len(item['bbox']) != 4:
-                raise InputError(f'{path}: a bbox of {image.path.name} is not [x, y, width, height].')
+                raise InputError(
+                    f'{path}: a bbox of {image.path.name} is not [x, y, width, height].'
+                )
             x, y, width, height = (number(value, 'a bbox value', path) for value in item['bbox'])
             extras = {'segmentation': item['segmentation']} if item.get('segmentation') else {}
             if area := number(item.get('area') or 0, 'an area', path):
@@ -67,7 +71,10 @@ def read_instances(path: Path, images: FileIndex) -> tuple[list[BoxedImage], dic
             name = _referred(categories, item, 'category_id', path)['name']
             crowd = flag(item.get('iscrowd'), 'iscrowd', path)
             image.boxes.append(Box(name, (x, y, x + width, y + height), crowd, extras))
-        ids = {tidy(c['name']): int(number(key, 'a category id', path)) for key, c in categories.items()}
+        ids = {
+            tidy(c['name']): int(number(key, 'a category id', path))
+            for key, c in categories.items()
+        }
     if len(set(map(name_key, ids))) < len(categories):
         raise InputError(f'{path}: two categories share a name. Merge or rename them.')
     return list(boxed.values()), dict(sorted(ids.items(), key=lambda item: item[1]))
@@ -92,8 +99,13 @@ def prepare_coco(roots: Sequence[Path], writer: Writer) -> None:
     files = locate_all(roots, 'instances_*20[0-9][0-9].json')
     files += locate_all(roots, 'captions_*20[0-9][0-9].json')
     if len({path.stem[-4:] for path in files}) != 1:
-        raise InputError('Give the annotations of one year of COCO, such as instances_val2017.json.')
-    boxed, captions, ids, categories = {}, {}, {}, {}
+        raise InputError(
+            'Give the annotations of one year of COCO, such as instances_val2017.json.'
+        )
+    boxed: dict[Path, BoxedImage] = {}
+    captions: dict[Path, list[str]] = {}
+    ids: dict[Path, int] = {}
+    categories: dict[str, int] = {}
     members: dict[str, dict[Path, None]] = {}
     for path in {path.name: path for path in reversed(files)}.values():
         kind, _, folder = path.stem.partition('_')
@@ -124,7 +136,9 @@ def _drop_empty_boxes(images: list[BoxedImage]) -> None:
     """The official files hold a few boxes of zero height, which their users cannot correct."""
     for image in images:
         image.boxes = [
-            box for box in image.boxes if box.corners[0] < box.corners[2] and box.corners[1] < box.corners[3]
+            box
+            for box in image.boxes
+            if box.corners[0] < box.corners[2] and box.corners[1] < box.corners[3]
         ]
 
 

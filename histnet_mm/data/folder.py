@@ -35,7 +35,9 @@ class Folder:
             self._write_masks()
         if 'instances.json' in self.entries or 'annotations' in self.entries:
             self._write_boxes()
-        for name in sorted({'captions.csv', 'captions.tsv', 'captions.json'} & set(self.entries))[:1]:
+        for name in sorted({'captions.csv', 'captions.tsv', 'captions.json'} & set(self.entries))[
+            :1
+        ]:
             self._write_captions(self.entries[name])
         if not self.writer.counts:
             raise InputError(
@@ -56,7 +58,9 @@ class Folder:
         listed = {path for paths in splits.values() for path in paths}
         splits.setdefault('train', sorted(set(annotated) - listed))
         if 'val' not in splits:
-            splits['train'], splits['val'] = hold_out(splits['train'], len(splits['train']) // 10 or 1)
+            splits['train'], splits['val'] = hold_out(
+                splits['train'], len(splits['train']) // 10 or 1
+            )
         splits.setdefault('test', splits['val'])
         return splits
 

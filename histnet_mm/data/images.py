@@ -58,7 +58,9 @@ class FileIndex:
     def find(self, name: str, named_in: object) -> Path:
         path = self.get(name)
         if path is None:
-            raise InputError(f'{named_in}: {self.folder} has no file for {name!r}. Add or unlist it.')
+            raise InputError(
+                f'{named_in}: {self.folder} has no file for {name!r}. Add or unlist it.'
+            )
         return path
 
 

@@ -23,7 +23,9 @@ class MaskReader:
     def __init__(self, classes: Classes, void: int | Color | None = None) -> None:
         count = len(classes.names)
         if not 2 <= count <= VOID:
-            raise InputError(f'Masks need 2 to {VOID} classes, the background included; got {count}.')
+            raise InputError(
+                f'Masks need 2 to {VOID} classes, the background included; got {count}.'
+            )
         self.classes, self.void = classes, void
         self.void_value = void if isinstance(void, int) else VOID
         values = [value for value in range(count + 1) if value != self.void_value][:count]

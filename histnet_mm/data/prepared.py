@@ -1,11 +1,11 @@
 """The prepared data set: what ``histnet-mm prepare`` writes and every data set class reads.
 
-    dataset.json              format version, class names, palette, object names
-    images/, masks/           checked images; 8-bit label PNGs, where 255 is void
-    SPLIT.masks.json          [image, mask] pairs
-    SPLIT.masks.txt           their common stems, for mmseg's own BaseSegDataset
-    SPLIT.instances.json      boxes in COCO's format
-    SPLIT.captions.json       captions in COCO's format
+dataset.json              format version, class names, palette, object names
+images/, masks/           checked images; 8-bit label PNGs, where 255 is void
+SPLIT.masks.json          [image, mask] pairs
+SPLIT.masks.txt           their common stems, for mmseg's own BaseSegDataset
+SPLIT.instances.json      boxes in COCO's format
+SPLIT.captions.json       captions in COCO's format
 """
 
 import json
@@ -41,7 +41,9 @@ class Prepared:
         path = self.root / f'{split}.{kind}.json'
         if not path.is_file():
             present = ', '.join(sorted(file.stem for file in self.root.glob('*.*.json')))
-            raise InputError(f'{self.root} has no {kind} for the split {split!r}. It has: {present}.')
+            raise InputError(
+                f'{self.root} has no {kind} for the split {split!r}. It has: {present}.'
+            )
         return path
 
     def annotations(self, split: str, kind: str) -> Any:

@@ -15,18 +15,22 @@ from histnet_mm.data.writer import writing
 
 SIZE = 96
 PALETTE = dict(
-    fog=(170, 170, 170), sea=(30, 90, 160), sky=(140, 200, 250), boat=(230, 80, 40), bird=(250, 210, 40)
+    fog=(170, 170, 170),
+    sea=(30, 90, 160),
+    sky=(140, 200, 250),
+    boat=(230, 80, 40),
+    bird=(250, 210, 40),
 )
 OBJECTS = ('boat', 'bird', 'island', 'cloud')
 
 
 def draw_scene(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, list[Box], list[str]]:
     """Return an RGB image, its labels, its boxes and its captions."""
-    rows, columns = np.mgrid[:SIZE, :SIZE]
+    rows, columns = np.mgrid[:SIZE, :SIZE] + 0.5
     at_sea = random.random() < 0.5
     place, thing, clue = ('sea', 'boat', 'island') if at_sea else ('sky', 'bird', 'cloud')
     edge = random.uniform(15, 19) + 1.5 * np.sin(columns / 7 + random.uniform(0, 7))
-    scenery = (SIZE - 1 - rows if at_sea else rows) < edge
+    scenery = (SIZE - rows if at_sea else rows) < edge
     labels = np.where(scenery, [*PALETTE].index(place), 0)
     image = np.where(scenery[..., None], PALETTE[place], random.uniform(120, 150))
     boxes = []

@@ -30,7 +30,7 @@ def read_voc_xml(path: Path, image: Path) -> BoxedImage:
     for element in root.iter():
         element.tag, element.text = element.tag.rpartition('}')[2].lower(), tidy(element.text or '')
     if root.tag != 'annotation':
-        raise InputError(f'{path} starts with <{root.tag}>, not PASCAL VOC\'s <annotation>.')
+        raise InputError(f"{path} starts with <{root.tag}>, not PASCAL VOC's <annotation>.")
     boxes = []
     for item in root.iter('object'):
         name = item.findtext('name')

@@ -38,7 +38,10 @@ def hold_out(items: Sequence[T], count: int, seed: int = 0) -> tuple[list[T], li
 def default_palette(count: int) -> list[list[int]]:
     """Return PASCAL VOC's colours: the bits of a label are dealt out to the three channels."""
     return [
-        [sum((label >> 3 * bit + channel & 1) << 7 - bit for bit in range(3)) for channel in range(3)]
+        [
+            sum((label >> 3 * bit + channel & 1) << 7 - bit for bit in range(3))
+            for channel in range(3)
+        ]
         for label in range(count)
     ]
 
@@ -66,7 +69,7 @@ class Writer:
     def add_image(
         self, path: Path, annotated_size: tuple[int, int] | None = None, annotated: bool = True
     ) -> StoredImage:
-        """Check and copy an image, the way up that its annotation of this (width, height) has it."""
+        """Check and copy an image, the way up that its annotation's (width, height) has it."""
         if path in self._images:
             stored = self._images[path]
             if annotated_size not in (None, stored[1:]):
@@ -109,7 +112,9 @@ def writing(target: Path, frame: Frame | None = None) -> Iterator[Writer]:
     if target.exists():
         raise InputError(f'{target} exists already. Delete it or choose another --name.')
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f'.{target.name}.partial-', dir=target.parent) as staging:
+    with tempfile.TemporaryDirectory(
+        prefix=f'.{target.name}.partial-', dir=target.parent
+    ) as staging:
         writer = Writer(Path(staging, 'prepared'), Path(staging, 'unpacked'), frame)
         yield writer
         (writer.root / 'dataset.json').write_text(json.dumps(writer.info))

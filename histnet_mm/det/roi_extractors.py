@@ -46,7 +46,9 @@ class MatmulRoIExtractor(nn.Module):
         """Map the boxes' two edges along one axis (R, 2) to weights (R, S, length)."""
         first, last = (edges.float() / self.stride - 0.5).T[..., None]
         samples = self.output_size * self.sampling_ratio
-        places = first + (last - first) * (torch.arange(samples, device=edges.device) + 0.5) / samples
+        places = (
+            first + (last - first) * (torch.arange(samples, device=edges.device) + 0.5) / samples
+        )
         on_map = (places >= -1) & (places <= length)
         offsets = places.clamp(0, length - 1)[..., None] - torch.arange(length, device=edges.device)
         weights = (1 - offsets.abs()).clamp(min=0) * on_map[..., None]

@@ -104,7 +104,7 @@ class HistRoIHead(StandardRoIHead):
         boxes = self._bbox_forward(x, rois)
         counts = [len(result.priors) for result in sampling_results]
         targets = self.bbox_head.get_targets(sampling_results, self.train_cfg)
-        losses = {}
+        losses: dict[str, Tensor] = {}
         for number, logits in enumerate(self.run_stages(boxes, counts, self._contexts).logits, 1):
             deltas, prefix = (boxes['bbox_pred'], '') if number == 1 else (None, f's{number}.')
             # With no box the host leaves the loss out, and DDP would wait for its gradients.

@@ -55,7 +55,9 @@ def plain(value: Any) -> Any:
 def last_save(folder: Path, template: str | None = None) -> Path | None:
     """Return the latest periodic save. ``last_checkpoint`` is no guide: a kill can empty it."""
     pattern = re.sub(r'\\{.*?\\}', r'(\\d+)', re.escape(template or ''))
-    matches = (re.fullmatch(pattern or r'(?:iter|epoch)_(\d+)\.pth', p.name) for p in folder.glob('*'))
+    matches = (
+        re.fullmatch(pattern or r'(?:iter|epoch)_(\d+)\.pth', p.name) for p in folder.glob('*')
+    )
     latest = max(filter(None, matches), key=lambda match: int(match[1]), default=None)
     return folder / latest[0] if latest else None
 

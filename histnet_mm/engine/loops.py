@@ -1,18 +1,27 @@
 """An iteration-based loop that resumes at once."""
 
 from itertools import chain, islice, repeat
+from typing import Any
 
 from mmengine.dataset import InfiniteSampler
 from mmengine.registry import LOOPS
 from mmengine.runner.loops import IterBasedTrainLoop, _InfiniteDataloaderIterator
 from torch import nn
 
+from histnet_mm.errors import InputError
+
 
 @LOOPS.register_module()
 class SkippingTrainLoop(IterBasedTrainLoop):
     """On resuming, advance the sampler alone. The host decodes every batch that it skips."""
 
+    def __init__(self, *args: Any, max_iters: int = 0, **kwargs: Any) -> None:
+        # Phases set the length, but a hook that reads runner.iter builds this loop in testing too.
+        super().__init__(*args, max_iters=max_iters, **kwargs)
+
     def run(self) -> nn.Module:
+        if self.max_iters < 1:
+            raise InputError('Set train_cfg.max_iters, in each phase if there are phases.')
         batches = self.dataloader.batch_sampler
         sampler = getattr(batches, 'sampler', None)
         if self._iter and isinstance(sampler, InfiniteSampler):

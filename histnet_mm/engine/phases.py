@@ -104,7 +104,7 @@ def _starting_weights(cfg: Config) -> str | None:
     if cfg.get('resume') and is_file and 'optimizer' in load_from_local(load_from):
         raise InputError(
             f'{cfg.work_dir} holds nothing to resume, and {load_from} is a save of another run. '
-            "To continue that run, give its --work-dir; to start from its weights, drop --resume."
+            'To continue that run, give its --work-dir; to start from its weights, drop --resume.'
         )
     barrier()
     if is_main_process():

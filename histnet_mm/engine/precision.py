@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import torch
 from mmengine.model import BaseModel
-from torch import Tensor
+from torch import Tensor, nn
 
 from histnet_mm.errors import InputError
 
@@ -18,6 +18,17 @@ def cpu_has_bf16() -> bool:
     """Say whether the CPU multiplies in bf16 itself. Emulated, bf16 is slower than fp32."""
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get('avx512_bf16') or capabilities.get('amx_bf16'))
+
+
+class Fp32TrainedDepthwise(nn.Conv2d):
+    """Leave autocast while training on a CPU: oneDNN's bf16 depthwise backward is far slower."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        trains = torch.is_grad_enabled() and (input.requires_grad or self.weight.requires_grad)
+        if not (trains and input.is_cpu and input.dtype == torch.bfloat16):
+            return super().forward(input)
+        with torch.autocast('cpu', enabled=False):
+            return super().forward(input.float()).bfloat16()
 
 
 class PrecisionMixin(BaseModel):
@@ -34,13 +45,18 @@ class PrecisionMixin(BaseModel):
         super().__init__(*args, **kwargs)
         self.precision = precision
         self.to(memory_format=torch.channels_last)
+        for module in self.modules():
+            if type(module) is nn.Conv2d and 1 < module.groups == module.in_channels:
+                module.__class__ = Fp32TrainedDepthwise
 
     def uses_bf16(self, device: torch.device) -> bool:
         if self.precision == 'auto':
             return device.type == 'cpu' and cpu_has_bf16()
         return self.precision == 'bf16'
 
-    def forward(self, inputs: Tensor, data_samples: list | None = None, mode: str = 'tensor') -> Any:
+    def forward(
+        self, inputs: Tensor, data_samples: list | None = None, mode: str = 'tensor'
+    ) -> Any:
         if inputs.ndim == 4:
             inputs = inputs.contiguous(memory_format=torch.channels_last)
         if not self.uses_bf16(inputs.device):

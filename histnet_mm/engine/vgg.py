@@ -59,7 +59,7 @@ class ConvolutionalVGG(PretrainedBackbone):
         else:
             pools = [nn.MaxPool2d(3, stride, padding=1) for stride in (2, 2, 2, 1, 1)]
             pools.append(nn.AvgPool2d(3, stride=1, padding=1))
-            for conv in blocks[4][::2]:
+            for conv in (layer for layer in blocks[4] if isinstance(layer, nn.Conv2d)):
                 conv.dilation = conv.padding = (2, 2)
             fc6, fc7 = _large_fov(fc6, fc7)
         for block, pool in zip(blocks[:4], pools, strict=False):

@@ -1,4 +1,4 @@
-"""HistNet for MMSegmentation. Importing this registers its heads, segmentor, data set and metric."""
+"""HistNet for MMSegmentation. Importing this registers its models, data set and metric."""
 
 from histnet_mm.seg import dataset, metric, remedies, segmentor, tta, vgg_heads
 from histnet_mm.seg.heads import HistHeadMixin

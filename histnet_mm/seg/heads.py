@@ -67,7 +67,9 @@ class HistHeadMixin(BaseDecodeHead):
         """Return the final logits (N, L, h, w) of images without padding."""
         return self.context.predict(self.stage_logits(inputs, []))
 
-    def predict(self, inputs: Sequence[Tensor], batch_img_metas: list[dict], test_cfg: Any) -> Tensor:
+    def predict(
+        self, inputs: Sequence[Tensor], batch_img_metas: list[dict], test_cfg: Any
+    ) -> Tensor:
         first = batch_img_metas[0]
         size = first.get('pad_shape', first['img_shape'])[:2]
         if (test_cfg or {}).get('mode') == 'slide':
@@ -80,10 +82,10 @@ class HistHeadMixin(BaseDecodeHead):
     def loss(
         self, inputs: Sequence[Tensor], batch_data_samples: list[SegDataSample], train_cfg: Any
     ) -> dict[str, Tensor]:
-        """Return each stage's losses. Stage 1 keeps the stock names; stage 2's start with ``s2.``."""
+        """Return each stage's losses: stage 1's by the stock names, stage 2's after ``s2.``."""
         extents = [image_extent(sample.metainfo) for sample in batch_data_samples]
         labels = self._stack_batch_gt(batch_data_samples)[:, 0]
-        losses = {}
+        losses: dict[str, Tensor] = {}
         for number, logits in enumerate(self.stage_logits(inputs, extents), start=1):
             logits = self.upsample(logits, labels.shape[1:])
             if self._has_plain_cross_entropy():
@@ -117,8 +119,11 @@ class HistHeadMixin(BaseDecodeHead):
         if weights is not None:  # the host raises here if any pixel is ignored
             divisor = weights[labels[valid]].sum().clamp(min=torch.finfo(torch.float32).eps)
         else:
-            divisor = pixels if loss.avg_non_ignore else labels.numel()
-        return {loss.loss_name: loss.loss_weight * total / divisor, 'acc_seg': 100 * correct / pixels}
+            divisor = pixels if loss.avg_non_ignore else pixels.new_tensor(labels.numel())
+        return {
+            loss.loss_name: loss.loss_weight * total / divisor,
+            'acc_seg': 100 * correct / pixels,
+        }
 
 
 @MODELS.register_module()

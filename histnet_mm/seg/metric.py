@@ -63,7 +63,9 @@ class StageIoUMetric(IoUMetric):
                     self.intersect_and_union(mask, label, classes, self.ignore_index)
                     for mask in sample.get('pred_stages', ())
                 ]
-                self.results[-1] = torch.stack([torch.stack(a) for a in (self.results[-1], *stages)])
+                self.results[-1] = torch.stack(
+                    [torch.stack(a) for a in (self.results[-1], *stages)]
+                )
 
     def compute_metrics(self, results: list[Tensor]) -> dict[str, float]:
         metrics = super().compute_metrics([tuple(image[0]) for image in results])

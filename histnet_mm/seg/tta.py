@@ -22,7 +22,7 @@ class HistSegTTAModel(BaseTTAModel):
             if self.module.out_channels == 1:
                 mask = (torch.stack(scores).mean(0) > self.module.decode_head.threshold).long()
             else:
-                mask = sum(logits.softmax(0) for logits in scores).argmax(0, keepdim=True)
+                mask = torch.stack(scores).softmax(1).sum(0).argmax(0, keepdim=True)
             sample.pred_sem_seg = PixelData(data=mask)
             for single_view in ('seg_logits', 'pred_stages'):
                 sample.pop(single_view, None)

@@ -33,7 +33,9 @@ class Window(NamedTuple):
         return Window(top, left, bottom - top, round((self.left + self.width) * columns) - left)
 
 
-def sliding_windows(size: Sequence[int], crop: Sequence[int], stride: Sequence[int]) -> list[Window]:
+def sliding_windows(
+    size: Sequence[int], crop: Sequence[int], stride: Sequence[int]
+) -> list[Window]:
     """Return mmseg's windows: a regular grid whose last row and column are flush with the edge."""
     height, width = min(crop[0], size[0]), min(crop[1], size[1])
     tops = [*range(0, size[0] - height, stride[0]), size[0] - height]
@@ -45,7 +47,9 @@ def stitch(windows: Sequence[Window], pieces: Iterable[Tensor], align_corners: b
     """Resize each piece (N, C, h, w) to its window and average them where they overlap."""
     size = windows[-1].top + windows[-1].height, windows[-1].left + windows[-1].width
     for index, (window, piece) in enumerate(zip(windows, pieces, strict=True)):
-        piece = F.interpolate(piece.float(), window[2:], mode='bilinear', align_corners=align_corners)
+        piece = F.interpolate(
+            piece.float(), window[2:], mode='bilinear', align_corners=align_corners
+        )
         if index == 0:
             total, count = piece.new_zeros(*piece.shape[:2], *size), piece.new_zeros(size)
         window.crop(total).add_(piece)

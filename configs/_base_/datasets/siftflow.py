@@ -7,10 +7,10 @@ train_pipeline = [
     dict(type='PackSegInputs'),
 ]
 test_pipeline = [
- load[0],
- dict(type='Resize', scale=(2048, 256), keep_ratio=True),
- load[1],
- dict(type='PackSegInputs'),
+    load[0],
+    dict(type='Resize', scale=(2048, 256), keep_ratio=True),
+    load[1],
+    dict(type='PackSegInputs'),
 ]
 tta_pipeline = [
     load[0],
@@ -27,7 +27,9 @@ tta_pipeline = [
 train_dataloader = dict(
     batch_size=8,
     sampler=dict(type='InfiniteSampler', shuffle=True),
-    dataset=dict(type='PreparedSegDataset', name='siftflow', split='train', pipeline=train_pipeline),
+    dataset=dict(
+        type='PreparedSegDataset', name='siftflow', split='train', pipeline=train_pipeline
+    ),
 )
 val_dataloader = dict(
     batch_size=1,

@@ -12,7 +12,7 @@ param_scheduler = [
     dict(type='LinearLR', start_factor=0.1, end=50, by_epoch=False),
     dict(type='PolyLR', power=0.9, by_epoch=False),
 ]
-train_cfg = dict(type='IterBasedTrainLoop', val_interval=1000)
+train_cfg = dict(type='SkippingTrainLoop', val_interval=1000)
 phases = [
     dict(name='base', train='base', train_cfg=dict(max_iters=2000)),
     dict(name='context', train='new', train_cfg=dict(max_iters=400)),

@@ -1,0 +1,129 @@
+import functools
+import http.server
+import os
+import threading
+import zipfile
+
+import numpy as np
+import pytest
+import torch
+from mmengine.logging import HistoryBuffer
+
+from histnet_mm import InputError
+from histnet_mm.apis.publish import publish
+from histnet_mm.engine.checkpoint_hook import AtomicBackend, SafeCheckpointHook
+from histnet_mm.engine.loading import read_checkpoint
+
+
+def test_every_checkpoint_we_write_is_plain(trained):
+    paths = [
+        path
+        for task in ('seg', 'det', 'caption')
+        for path in trained(task)[1].parent.rglob('*.pth')
+    ]
+    assert len(paths) > 15
+    assert all(
+        torch.load(path, weights_only=True)['meta']['histnet_mm']['format'] == 1 for path in paths
+    )
+
+
+@pytest.mark.parametrize('numpy_name', [b'numpy._core', b'numpy.core'])
+def test_a_stock_checkpoint_loads_and_leaves_the_allow_list_alone(tmp_path, numpy_name):
+    torch.save(
+        dict(history=HistoryBuffer([1.0, 3.0], [1, 1]), score=np.float32(2)), tmp_path / 'a.pth'
+    )
+    with (
+        zipfile.ZipFile(tmp_path / 'a.pth') as new,
+        zipfile.ZipFile(tmp_path / 'b.pth', 'w') as old,
+    ):
+        for name in new.namelist():
+            old.writestr(name, new.read(name).replace(b'numpy._core', numpy_name))
+    with torch.serialization.safe_globals([np.ndarray]):
+        before = set(torch.serialization.get_safe_globals())
+        loaded = read_checkpoint(str(tmp_path / 'b.pth'))
+        assert set(torch.serialization.get_safe_globals()) == before
+    assert loaded['history'].mean() == loaded['score'] == 2
+
+
+class Call:
+    def __init__(self, *call):
+        self.call = call
+
+    def __reduce__(self):
+        return self.call
+
+
+def test_code_damage_and_later_formats_are_refused(tmp_path):
+    path, folder = tmp_path / 'a.pth', tmp_path / 'made'
+    for content in (
+        dict(x=Call(os.mkdir, (str(folder),))),
+        dict(x=Call(getattr, (HistoryBuffer, '__init__'))),
+        dict(meta=dict(histnet_mm=dict(format=2))),
+    ):
+        torch.save(content, path)
+        with pytest.raises(InputError, match=r'a\.pth'):
+            read_checkpoint(str(path))
+    assert not folder.exists()
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(InputError, match='truncated'):
+        read_checkpoint(str(path))
+
+
+def test_resuming_never_runs_config_text(trained, tmp_path):
+    from helpers import CONFIGS, brief
+
+    from histnet_mm.apis import train
+
+    save = torch.load(trained('seg')[1].parent / 'joint' / 'iter_12.pth', weights_only=True)
+    save['meta']['config'] = f'open({str(tmp_path / "ran")!r}, "w").close()'
+    (tmp_path / 'joint').mkdir()
+    torch.save(save, tmp_path / 'joint' / 'iter_12.pth')
+    assert train(CONFIGS['seg'], tmp_path, brief('seg', 12), resume=True).exists()
+    assert not (tmp_path / 'ran').exists()
+
+
+def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
+    (tmp_path / 'a.pth').write_bytes(b'old')
+    monkeypatch.setattr(os, 'fsync', lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        AtomicBackend().put(b'new', tmp_path / 'a.pth')
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b'old']
+    assert SafeCheckpointHook(max_keep_ckpts=1).max_keep_ckpts == 2
+
+
+def test_published_weights_are_checked_from_a_path_a_url_and_the_hub(
+    trained, tmp_path, monkeypatch
+):
+    import huggingface_hub
+
+    from histnet_mm.apis.zoo import find_weights
+
+    good = publish(
+        trained('seg')[1].parent / 'joint' / 'iter_12.pth', tmp_path / 'model.pth', half=True
+    )
+    saved = read_checkpoint(str(good))
+    assert set(saved) == {'meta', 'state_dict'} and 'cfg' not in saved['meta']
+    assert {tensor.dtype for tensor in saved['state_dict'].values()} >= {
+        torch.float16,
+        torch.float32,
+    }
+    bad = tmp_path / 'model-0123abcd.pth'
+    bad.write_bytes(good.read_bytes())
+    with pytest.raises(InputError, match='hash'):
+        read_checkpoint(str(bad))
+
+    monkeypatch.setattr(huggingface_hub, 'list_repo_files', lambda repo: ['README.md', good.name])
+    monkeypatch.setattr(huggingface_hub, 'hf_hub_download', lambda repo, name: tmp_path / name)
+    assert find_weights('hf://user/repo') == str(good)
+    with pytest.raises(InputError, match='hash'):
+        find_weights(f'hf://user/repo/{bad.name}')
+
+    monkeypatch.setenv('no_proxy', '127.0.0.1')
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(('127.0.0.1', 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f'http://127.0.0.1:{server.server_port}'
+        assert read_checkpoint(f'{url}/{good.name}')['meta'] == saved['meta']
+        with pytest.raises(InputError, match='hash'):
+            read_checkpoint(f'{url}/{bad.name}')
+        server.shutdown()

@@ -1,0 +1,111 @@
+import pytest
+import torch
+from helpers import CONFIGS, brief, state
+from mmengine.config import Config
+from mmengine.dataset import InfiniteSampler
+from mmengine.hooks import Hook
+from mmengine.registry import HOOKS
+
+from histnet_mm import InputError
+from histnet_mm.apis import test as score
+from histnet_mm.apis import train
+from histnet_mm.engine.phases import remaining_phases
+
+BINS = 'decode_head.context.stage2.encoder.histogram.centers'
+
+
+def test_each_phase_trains_its_own_part(trained):
+    folder = trained('seg')[1].parent
+    base, context, joint = (
+        state(folder / name / 'final.pth') for name in ('base', 'context', 'joint')
+    )
+    assert not any('context' in key for key in base)
+    assert all(torch.equal(context[key], value) for key, value in base.items())  # BatchNorm too
+    assert torch.equal(context[BINS][0], torch.linspace(0, 1, 6))
+    assert context['decode_head.context.stage2.shift.weight'].any()
+    assert not any(torch.equal(joint[key], context[key]) for key in joint)
+    assert (folder / 'final.pth').samefile(folder / 'joint' / 'final.pth')
+
+
+def test_load_from_supplies_the_base_to_an_ablation(trained, tmp_path):
+    base = trained('seg')[1].parent / 'base' / 'final.pth'
+    options = brief('seg', 2) | {
+        'load_from': str(base),
+        'model.decode_head.context.learn_bins': False,
+    }
+    final = state(train(CONFIGS['seg'], tmp_path, options, amp=True))
+    assert not (tmp_path / 'base').exists()
+    assert torch.equal(final[BINS][0], torch.linspace(0, 1, 6))
+    with pytest.raises(InputError, match='already holds a run'):
+        train(CONFIGS['seg'], tmp_path, options)
+
+
+def test_another_models_checkpoint_is_refused(trained, tmp_path):
+    with pytest.raises(InputError, match='another model'):
+        score(CONFIGS['seg'], trained('det')[1], tmp_path)
+    narrow = {'model.decode_head.channels': 8}
+    with pytest.raises(InputError, match='another shape'):
+        score(*trained('seg'), tmp_path, narrow)
+    with pytest.raises(InputError, match='another model'):  # or a random head would stay frozen
+        train(CONFIGS['seg'], tmp_path, narrow | dict(load_from=str(trained('seg')[1])))
+
+
+@pytest.mark.parametrize(
+    ('options', 'message'),
+    [
+        ({'train_cfg.max_iters': 5}, 'no effect'),
+        ({'phases.1.name': 'base'}, 'name of its own'),
+        ({'phases.0.train': 'new'}, 'nothing has trained it'),
+        ({'model.decode_head.num_classes': 7}, 'has 5 classes'),
+        ({'model.test_cfg.two_pas': True}, 'two_pas'),
+    ],
+)
+def test_config_errors_come_before_any_training(scenes, tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        train(CONFIGS['seg'], tmp_path, options)
+    assert not list(tmp_path.rglob('*.pth'))
+
+
+def plan(folder, **keys):
+    phases = [dict(name=name, train=name) for name in ('base', 'new', 'all')]
+    configs = remaining_phases(Config(dict(work_dir=str(folder), phases=phases, **keys)))
+    return [
+        (c.phase.name, c.load_from and c.load_from.removeprefix(f'{folder}/'), c.resume)
+        for c in configs
+    ]
+
+
+def test_resuming_prefers_the_runs_own_last_save(tmp_path):
+    assert plan(tmp_path, load_from='zoo.pth')[0] == ('new', 'zoo.pth', False)
+    assert plan(tmp_path, resume=True)[0] == ('new', 'zoo.pth', False)  # mmdet clears load_from
+    (tmp_path / 'new').mkdir()
+    for name in ('iter_9.pth', 'iter_10.pth', '.77.iter_11.pth', 'last_checkpoint'):
+        (tmp_path / 'new' / name).touch()
+    assert plan(tmp_path, load_from='zoo.pth', resume=True) == [
+        ('new', 'new/iter_10.pth', True),
+        ('all', 'new/final.pth', False),
+    ]
+    assert (
+        plan(tmp_path, load_from=str(tmp_path / 'new/iter_9.pth'), resume=True)[0][1]
+        == 'new/iter_9.pth'
+    )
+
+
+def test_resuming_reads_only_the_batches_that_remain(scenes, tmp_path, monkeypatch):
+    from histnet_mm.seg.dataset import PreparedSegDataset
+
+    @HOOKS.register_module(force=True)
+    class Forget(Hook):
+        def before_train(self, runner):
+            read.clear()
+
+    read, prepare = [], PreparedSegDataset.prepare_data
+    monkeypatch.setattr(
+        PreparedSegDataset, 'prepare_data', lambda s, i: read.append(i) or prepare(s, i)
+    )
+    options = dict(phases=None, val_dataloader=None, val_cfg=None, val_evaluator=None)
+    options |= dict(custom_hooks=[dict(type='Forget')])
+    train(CONFIGS['seg'], tmp_path, options | {'train_cfg.max_iters': 3})
+    train(CONFIGS['seg'], tmp_path, options | {'train_cfg.max_iters': 5}, resume=True)
+    order = iter(InfiniteSampler(range(32), seed=0))
+    assert read == [next(order) for _ in range(20)][12:]

@@ -1,0 +1,219 @@
+import copy
+
+import pytest
+import torch
+from helpers import build, seg_batch, wake
+from mmengine.config import Config
+from mmseg.models.decode_heads import GCHead
+from torch.testing import assert_close
+
+from histnet_mm import InputError
+from histnet_mm.seg import HistHeadMixin
+from histnet_mm.seg.remedies import leave_padding_to_the_preprocessor
+from histnet_mm.seg.vgg_heads import LearnableUpsampling
+
+PYRAMID = dict(in_channels=[4, 8, 16, 32], in_index=[0, 1, 2, 3])
+HEADS = dict(
+    FCNHead={},
+    ASPPHead={},
+    DepthwiseSeparableASPPHead=dict(c1_in_channels=4, c1_channels=4),
+    PSPHead={},
+    UPerHead=PYRAMID,
+    SegformerHead=PYRAMID,
+)
+SLIDE = dict(mode='slide', crop_size=(32, 48), stride=(20, 30))
+BINARY = dict(
+    num_classes=2,
+    out_channels=1,
+    threshold=0.5,
+    loss_decode=dict(type='CrossEntropyLoss', use_sigmoid=True),
+)
+
+
+def segmentor(head='HistFCNHead', kind='EncoderDecoder', test_cfg=None, padding=None, **options):
+    preprocessor = dict(mean=[120] * 3, std=[60] * 3, size=(64, 80), test_cfg=padding)
+    return dict(
+        type=kind,
+        data_preprocessor=dict(type='SegDataPreProcessor', **preprocessor),
+        backbone=dict(
+            type='ResNet', depth=18, stem_channels=4, base_channels=4, strides=(1, 2, 1, 1)
+        ),
+        decode_head=dict(dict(type=head, in_channels=32, channels=8, num_classes=4), **options),
+        auxiliary_head=None,
+        test_cfg=test_cfg or dict(mode='whole'),
+    )
+
+
+def pair(name='FCNHead', kind='EncoderDecoder', **options):
+    """Return a stock model and ours with its weights."""
+    stock, ours = (
+        build(segmentor(name, **options), 'mmseg'),
+        build(segmentor(f'Hist{name}', kind, **options), 'mmseg'),
+    )
+    assert not ours.load_state_dict(stock.state_dict(), strict=False).unexpected_keys
+    return stock, ours
+
+
+def predict(model, batch):
+    with torch.no_grad():
+        return model.test_step(copy.deepcopy(batch))
+
+
+def losses(model, batch):
+    return model(**model.data_preprocessor(copy.deepcopy(batch), True), mode='loss')
+
+
+def assert_same_predictions(stock, ours, batch):
+    for expected, actual in zip(predict(stock, batch), predict(ours, batch), strict=True):
+        scores = [sample.seg_logits.data for sample in (actual, expected)]
+        assert_close(*(s.softmax(0) if len(s) > 1 else s for s in scores))
+        assert (actual.pred_sem_seg.data == expected.pred_sem_seg.data).float().mean() > 0.999
+
+
+@pytest.mark.parametrize('name', HEADS)
+def test_a_stock_checkpoint_predicts_as_it_did(name):
+    assert_same_predictions(*pair(name, **HEADS[name]), seg_batch((50, 70), (50, 70)))
+
+
+@pytest.mark.parametrize('kind', ['EncoderDecoder', 'HistEncoderDecoder'])
+@pytest.mark.parametrize('test_cfg', [None, SLIDE])
+@pytest.mark.parametrize('head', [dict(), dict(align_corners=True), BINARY])
+@pytest.mark.parametrize('flip', [False, True])
+def test_whole_and_slide_with_padding_flips_and_resizing(kind, test_cfg, head, flip):
+    batch = seg_batch((25, 70))
+    meta = dict(ori_shape=(40, 99), flip=flip, flip_direction='horizontal')
+    batch['data_samples'][0].set_metainfo(meta)
+    assert_same_predictions(
+        *pair(kind=kind, test_cfg=test_cfg, padding=dict(size=(32, 48)), **head), batch
+    )
+
+
+@pytest.mark.parametrize(
+    'head',
+    [
+        dict(),
+        dict(loss_decode=dict(type='CrossEntropyLoss', avg_non_ignore=True, loss_weight=0.4)),
+        dict(loss_decode=[dict(type='CrossEntropyLoss'), dict(type='DiceLoss')]),
+        dict(sampler=dict(type='OHEMPixelSampler', min_kept=100)),
+        BINARY,
+    ],
+)
+def test_every_stage_has_the_hosts_loss(head):
+    stock, ours = pair(**head)
+    batch = seg_batch((50, 70), (64, 80), classes=stock.num_classes)
+    actual = losses(ours, batch)
+    for name, expected in losses(stock, batch).items():
+        if 'loss' in name or head is not BINARY:  # the host's binary accuracy is always class 0's
+            assert_close(actual[name].sum(), expected.sum())
+            assert_close(actual[name.replace('decode.', 'decode.s2.')].sum(), expected.sum())
+
+
+def test_class_weights_match_the_host_and_survive_ignored_pixels():
+    stock, ours = pair(loss_decode=dict(type='CrossEntropyLoss', class_weight=[1, 2, 0.5, 3]))
+    batch = seg_batch((64, 80))
+    assert_close(losses(ours, batch)['decode.loss_ce'], losses(stock, batch)['decode.loss_ce'])
+    batch['data_samples'][0].gt_sem_seg.data[:] = 255
+    assert losses(ours, batch)['decode.loss_ce'] == 0
+
+
+@pytest.mark.parametrize('kind', ['EncoderDecoder', 'HistEncoderDecoder'])
+def test_the_mask_comes_from_geometry_in_training_and_testing(kind):
+    model, masks = build(segmentor(kind=kind, padding=dict(size=(64, 80))), 'mmseg'), []
+    model.decode_head.context.stage2.encoder.register_forward_pre_hook(
+        lambda _, a: masks.append(a[2])
+    )
+    batch = seg_batch((32, 56))
+    batch['data_samples'][0].gt_sem_seg.data[:, :20] = 255
+    losses(model, batch), predict(model, batch)
+    expected = torch.zeros(1, 8, 10, dtype=torch.bool)
+    expected[:, :4, :7] = True
+    assert_close(masks, [expected, expected])
+
+
+def test_windows_that_cannot_find_the_padding_are_refused():
+    config = segmentor(test_cfg=SLIDE, padding=dict(size_divisor=32))
+    with pytest.raises(InputError, match='HistEncoderDecoder'):
+        predict(build(config, 'mmseg'), seg_batch((50, 70)))
+
+
+@pytest.mark.parametrize('two_pass', [False, True])
+def test_two_passes_give_every_window_the_same_context(two_pass):
+    config = segmentor(kind='HistEncoderDecoder', test_cfg=dict(SLIDE, two_pass=two_pass))
+    model, contexts = wake(build(config, 'mmseg')), []
+    model.decode_head.context.stage2.register_forward_pre_hook(lambda _, a: contexts.append(a[1]))
+    predict(model, seg_batch((52, 78)))
+    assert len(contexts) == 4 + two_pass
+    assert all(torch.equal(context, contexts[0]) for context in contexts) == two_pass
+
+
+def test_reported_stages_and_masks_alone():
+    test_cfg = dict(report_stages=True, keep_logits=False)
+    stock, _ = pair()
+    ours = build(
+        segmentor(kind='HistEncoderDecoder', test_cfg=test_cfg, num_stages=3, prediction='last'),
+        'mmseg',
+    )
+    ours.load_state_dict(stock.state_dict(), strict=False)
+    wake(ours.decode_head.context, std=3)
+    batch = seg_batch((50, 70))
+    (sample,), (base,) = predict(ours, batch), predict(stock, batch)
+    assert 'seg_logits' not in sample
+    assert_close(
+        sample.pred_stages[[0, 2]], torch.cat([base.pred_sem_seg.data, sample.pred_sem_seg.data])
+    )
+    assert not torch.equal(sample.pred_stages[0], sample.pred_stages[2])
+
+
+@pytest.mark.parametrize('head', [dict(), BINARY])
+def test_tta_of_equal_views_is_the_plain_prediction(head):
+    tta = build(dict(type='HistSegTTAModel', module=segmentor(**head)), 'mmseg')
+    batch = seg_batch((50, 70))
+    if head:  # put half of the pixels on each side of the threshold
+        tta.module.decode_head.conv_seg.bias.data -= (
+            predict(tta.module, batch)[0].seg_logits.data.logit().median()
+        )
+    views = {key: [value, copy.deepcopy(value)] for key, value in batch.items()}
+    assert_close(
+        predict(tta, views)[0].pred_sem_seg.data.long(),
+        predict(tta.module, batch)[0].pred_sem_seg.data.long(),
+    )
+
+
+def test_the_crf_moves_a_boundary_to_the_edge_of_a_non_square_image():
+    pytest.importorskip('pydensecrf')
+    from histnet_mm.seg.crf import DenseCRF
+
+    image, logits = torch.zeros(3, 30, 70), torch.full((1, 30, 70), -0.5)
+    image[:, :, 40:], logits[:, :, 44:] = 255, 0.5
+    assert_close(DenseCRF()(logits, image)[0] > 0, image[0] > 0)
+    two = DenseCRF()(torch.cat([-logits, logits]), image)
+    assert_close(two.argmax(0).bool(), image[0] > 0)
+
+
+def test_a_users_own_head_takes_two_lines():
+    class HistGCHead(HistHeadMixin, GCHead): ...
+
+    head, inputs = (
+        HistGCHead(in_channels=8, channels=8, num_classes=3).eval(),
+        [torch.randn(1, 8, 5, 5)],
+    )
+    assert_close(head(inputs), GCHead.forward(head, inputs).log_softmax(1))
+
+
+@pytest.mark.parametrize('factor', [2, 16])
+def test_learnable_upsampling_starts_bilinear(factor):
+    logits = torch.randn(2, 3, 4, 5)
+    expected = torch.nn.functional.interpolate(logits, scale_factor=factor, mode='bilinear')
+    assert_close(
+        LearnableUpsampling(3, factor)(logits, (3 * factor + 1, 5 * factor)),
+        expected[:, :, : 3 * factor + 1],
+    )
+
+
+def test_pad_leaves_the_stock_voc_pipeline(tmp_path):
+    (tmp_path / 'a.py').write_text("_base_ = 'mmseg::fcn/fcn_r50-d8_4xb4-20k_voc12aug-512x512.py'")
+    cfg = Config.fromfile(tmp_path / 'a.py')
+    assert "'Pad'" in str(cfg.train_dataloader)
+    leave_padding_to_the_preprocessor(cfg)
+    assert "'Pad'" not in str(cfg.train_dataloader)
+    assert "'RandomCrop'" in str(cfg.train_dataloader)
