@@ -40,15 +40,19 @@ def load_model(cfg: Config, weights: str | Path | None) -> Any:
             config = sized_model(cfg, source)
         model = revert_sync_batchnorm(MODELS.build(config))
         if task_of(cfg) != 'caption':
-            model.dataset_meta = checkpoint.get('meta', {}).get('dataset_meta') or _stock_meta(cfg)
+            model.dataset_meta = _dataset_meta(checkpoint.get('meta', {}), cfg)
     check_fit(model, checkpoint, source)
     saved = checkpoint.get('state_dict', checkpoint)
     model.load_state_dict({k.removeprefix('module.'): v for k, v in saved.items()}, strict=False)
     return model.eval()
 
 
-def _stock_meta(cfg: Config) -> dict:
-    """Older zoo files name no classes, so ask the config's data set."""
+def _dataset_meta(meta: dict, cfg: Config) -> dict:
+    """Older zoo files name their classes another way, or leave that to the config's data set."""
+    if meta.get('dataset_meta'):
+        return meta['dataset_meta']
+    if meta.get('CLASSES'):
+        return dict(classes=meta['CLASSES'], palette=meta.get('PALETTE'))
     dataset = eval_dataset(cfg)
     meta = DATASETS.build(dict(dataset, lazy_init=True)).metainfo
     if 'classes' not in meta:

@@ -26,10 +26,9 @@ def publish(checkpoint: str | Path, out: str | Path, half: bool = False) -> Path
         if not tensor.isfinite().all():
             raise InputError(f'{checkpoint}: {key} is not finite{" in fp16" if half else ""}.')
         weights[key] = tensor.contiguous().clone()
-    meta = dict(
-        dataset_meta=plain(saved.get('meta', {}).get('dataset_meta', {})),
-        histnet_mm=dict(format=FORMAT, version=__version__, published=True),
-    )
+    kept = ('dataset_meta', 'CLASSES', 'PALETTE')
+    meta = {key: plain(value) for key, value in saved.get('meta', {}).items() if key in kept}
+    meta['histnet_mm'] = dict(format=FORMAT, version=__version__, published=True)
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent) as folder:
         unnamed = Path(folder, 'weights.pth')

@@ -8,10 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from mmengine.hooks import Hook
 from mmengine.model import BaseDataPreprocessor, BaseModel
 from mmengine.registry import MODELS
-from mmengine.runner import Runner, load_checkpoint
+from mmengine.runner import load_checkpoint
 from torch import Tensor, nn
 
 from histnet_mm.caption import features
@@ -22,7 +21,6 @@ from histnet_mm.caption.retrieval import Gallery
 from histnet_mm.caption.search import beam_search
 from histnet_mm.caption.views import Source
 from histnet_mm.caption.vocabulary import Vocabulary, pack_names
-from histnet_mm.engine.checkpoint_hook import unwrap
 from histnet_mm.engine.precision import PrecisionMixin
 from histnet_mm.errors import InputError
 
@@ -144,24 +142,3 @@ class _Captioner(BaseModel):
 @MODELS.register_module()
 class Captioner(PrecisionMixin, _Captioner):
     """Any subset of the Convnets, feeding each step of an LSTM."""
-
-
-class FeatureCacheHook(Hook):
-    """Point the captioner at the cached features of whichever split is about to be read."""
-
-    def before_train(self, runner: Runner) -> None:
-        self.training = unwrap(runner.model).load_features(runner.train_dataloader.dataset, True)
-
-    def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
-        unwrap(runner.model).data_preprocessor.caches = self.training
-
-    def before_val(self, runner: Runner) -> None:
-        self._evaluate_on(unwrap(runner.model), runner.val_dataloader.dataset)
-
-    def before_test(self, runner: Runner) -> None:
-        self._evaluate_on(unwrap(runner.model), runner.test_dataloader.dataset)
-
-    def _evaluate_on(self, model: Captioner, dataset: CaptionDataset) -> None:
-        model.data_preprocessor.caches = model.load_features(dataset, training=False)
-        if model.retrieval:
-            model.set_gallery(dataset.captions)

@@ -60,7 +60,7 @@ def sized_model(cfg: Config, checkpoint: str | None) -> dict:
     saved = read_checkpoint(checkpoint).get('state_dict', {}) if checkpoint else {}
     if 'convnets' not in model:
         if checkpoint:
-            model['labels'] = _stored_names(saved, 'names', checkpoint)
+            model |= dict(labels=_stored_names(saved, 'names', checkpoint), start_from=None)
         elif cfg.get('train_dataloader'):
             model['labels'] = DATASETS.build(cfg.train_dataloader.dataset).metainfo['classes']
         return model
@@ -69,7 +69,7 @@ def sized_model(cfg: Config, checkpoint: str | None) -> dict:
         child = chain[name]
         if checkpoint:
             labels = _stored_names(saved, f'convnets.{name}.names', checkpoint)
-            convnets[name] = dict(child.model, labels=labels, pretrained=False)
+            convnets[name] = dict(child.model, labels=labels, pretrained=False, start_from=None)
         else:
             trained = child.weights if child.weights and Path(child.weights).exists() else None
             convnets[name] = dict(sized_model(child, trained), weights=child.weights)

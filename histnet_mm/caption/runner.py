@@ -6,8 +6,9 @@ from typing import Any
 from mmengine.registry import RUNNERS
 from torch import nn
 
-from histnet_mm.caption.captioner import Captioner, FeatureCacheHook
+from histnet_mm.caption.captioner import Captioner
 from histnet_mm.caption.chain import convnet_chain, sized_model
+from histnet_mm.caption.hooks import FeatureCacheHook, LabelCheckHook
 from histnet_mm.engine.checkpoint_hook import unwrap
 from histnet_mm.engine.phases import FINAL
 from histnet_mm.engine.runner import HistRunner
@@ -27,8 +28,8 @@ class CaptionRunner(HistRunner):
 
     def register_hooks(self, *hooks: Any) -> None:
         super().register_hooks(*hooks)
-        if isinstance(unwrap(self.model), Captioner):
-            self.register_hook(FeatureCacheHook())
+        is_captioner = isinstance(unwrap(self.model), Captioner)
+        self.register_hook(FeatureCacheHook() if is_captioner else LabelCheckHook())
 
     def train(self) -> nn.Module:
         if 'phase' not in self.cfg and not self._load_from:

@@ -123,4 +123,4 @@ def check_fit(model: nn.Module, checkpoint: dict, name: str, within: str = '') -
                 f'{len(keys)} tensors in all. Use the config that it was trained with.'
             )
     if any(key.startswith(added) for key in absent):
-        print_log(f'{name} holds a base alone; the context layers start untrained.', 'current')
+        print_log(f'{name} lacks some context layers; they start untrained.', 'current')

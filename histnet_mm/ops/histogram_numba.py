@@ -6,6 +6,8 @@ bin. So memory is read once, and every inner loop is a plain reduction that LLVM
 Shapes: N images, K classes, B bins, P samples. A row is one (image, class) pair.
 """
 
+import math
+
 import numba
 import numpy as np
 import torch
@@ -13,7 +15,7 @@ from torch import Tensor
 
 from histnet_mm.ops.threads import run_split
 
-BLOCK = 1024
+BLOCK = 2048
 # Not fastmath=True: that assumes there is no NaN, and a NaN score must show in the output.
 kernel = numba.njit(
     nogil=True, cache=True, fastmath={'reassoc', 'contract', 'nsz'}, error_model='numpy'
@@ -94,17 +96,17 @@ def _backward(
                 valid = mask[n, first : first + BLOCK]
             for b in range(centers.shape[1]):
                 center, slope, grad_vote = centers[k, b], slopes[k, b], grad[n, k, b] / real(count)
-                pull, pulls, distances = grad_vote * slope, zero, zero
+                pull, signs, distances = grad_vote * slope, zero, zero
                 for i in range(len(block)):
                     offset = block[i] - center
-                    offset = zero if abs(offset) * slope >= one else offset
+                    distance = zero if abs(offset) * slope >= one else abs(offset)
                     if mask is not None:
-                        offset = offset if valid[i] else zero
-                    signed_pull = pull if offset > zero else (-pull if offset < zero else zero)
-                    grad_block[i] -= signed_pull
-                    pulls += signed_pull
-                    distances += abs(offset)
-                grad_bins[0, n, k, b] += pulls
+                        distance = distance if valid[i] else zero
+                    sign = math.copysign(one, offset) if distance > zero else zero
+                    grad_block[i] -= sign * pull
+                    signs += sign
+                    distances += distance
+                grad_bins[0, n, k, b] += pull * signs
                 grad_bins[1, n, k, b] -= grad_vote * distances
 
 

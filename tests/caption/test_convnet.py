@@ -128,3 +128,10 @@ def test_results_load_in_pycocotools_and_retrieval_runs(trained, scenes, tmp_pat
     }
     ranks = score(*trained('caption'), tmp_path, options)
     assert ranks['s2i.R@10'] == 100 and 1 <= ranks['i2s.MedR'] <= 11
+
+
+def test_a_convnet_is_scored_on_its_own_labels_only(trained, tmp_path):
+    weights = trained('caption')[1].parent / 'ml' / 'final.pth'
+    assert 0 < score('mlnet_tiny_scenes', weights, tmp_path)['mAP'] <= 100
+    with pytest.raises(InputError, match='start_from'):
+        score('manet_tiny_scenes', weights, tmp_path)
