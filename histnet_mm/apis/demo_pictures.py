@@ -42,7 +42,9 @@ def compare(base: Any, histnet: Any, folder: Path) -> None:
             if base.task == 'seg':
                 panels.append((title, figures.labelled(result, *key)))
             else:
-                panels.append((title, figures.picture(overlays.draw_boxes(image, result, *key))))
+                panels.append(
+                    (title, figures.picture(overlays.draw_boxes(image, result, *key, figures.SIDE)))
+                )
         panels.append(run_with_histograms(histnet, image)[1][0])
     figures.save_figure(panels, folder / 'demo.png', columns=5)
 

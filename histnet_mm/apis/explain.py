@@ -1,11 +1,11 @@
 """``histnet-mm explain``: draw what a model makes of one image."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from PIL import Image
 
 from histnet_mm.apis import figures, overlays
 from histnet_mm.apis.figures import Panel
@@ -53,7 +53,8 @@ def _seg_panels(inferencer: Any, image: np.ndarray) -> Panels:
         'prediction': final
     }
     key = inferencer.classes, inferencer.palette
-    panels = [(title, figures.labelled(mask, *key)) for title, mask in masks.items()]
+    panels = [('image', figures.picture(image))]
+    panels += [(title, figures.labelled(mask, *key)) for title, mask in masks.items()]
     if stages:
         changed = stages[0] != final
         marked = np.where(changed[..., None], np.array(key[1], np.uint8)[final], image // 6 + 200)
@@ -70,10 +71,12 @@ def _det_panels(inferencer: Any, image: np.ndarray) -> Panels:
     sample, histograms = run_with_histograms(inferencer, image)
     stages = sample.pred_instances.get('stages', ())
     views = {f'stage {number}': stage for number, stage in enumerate(stages, 1)}
-    panels: Panels = []
+    panels = [('image', figures.picture(image))]
     for title, boxes in (views | {'prediction': sample.pred_instances.to_dict()}).items():
         found = Detections(*(boxes[k].numpy(force=True) for k in ('bboxes', 'scores', 'labels')))
-        drawn = overlays.draw_boxes(image, found, inferencer.classes, inferencer.palette)
+        drawn = overlays.draw_boxes(
+            image, found, inferencer.classes, inferencer.palette, figures.SIDE
+        )
         panels.append((title, figures.picture(drawn)))
     if outputs and outputs[-1].logits[0].shape[2]:
         logits = outputs[-1].logits
@@ -92,8 +95,7 @@ def _caption_panels(inferencer: Any, image: np.ndarray) -> Panels:
     """The paper's Fig. 6.3: each Convnet's last feature map with the highest mean."""
     from histnet_mm.caption.views import eval_view
 
-    caption = overlays.draw_caption(image, inferencer.predict([image])[0])
-    panels: Panels = [('caption', figures.picture(caption))]
+    panels = [(textwrap.fill(inferencer.predict([image])[0], 36), figures.picture(image))]
     for name, convnet in inferencer.model.convnets.items():
         view = eval_view(image, convnet.size, square=True)
         batch = view[None].to(convnet.mean.device)
@@ -104,14 +106,10 @@ def _caption_panels(inferencer: Any, image: np.ndarray) -> Panels:
             (f'{name}: top labels', figures.bars(names, top.values.tolist(), 'probability'))
         )
         maps = convnet.last_feature_maps(batch)[0]
-        active = maps[maps.mean((1, 2)).argmax()].clamp(min=0).numpy(force=True)
-        heat = Image.fromarray(active / max(active.max(), 1e-9)).resize((convnet.size,) * 2)
-        lit = (
-            view.permute(1, 2, 0).numpy()
-            / 255
-            * (0.15 + 0.85 * np.asarray(heat).clip(0, 1))[..., None]
+        active = maps[maps.mean((1, 2)).argmax()].numpy(force=True)
+        panels.append(
+            (f'{name}: most active map', figures.heat(view.permute(1, 2, 0).numpy(), active))
         )
-        panels.append((f'{name}: most active map', figures.picture(lit)))
     return panels
 
 
@@ -122,5 +120,5 @@ def explain(config: str, image: str, out: str | None = None, **model: Any) -> Pa
         raise InputError(f'{path}: give --out a new .png, .jpg, .pdf or .svg file.')
     pixels, inferencer = read_rgb(Path(image)), load_inferencer(config, **model)
     draw = dict(seg=_seg_panels, det=_det_panels, caption=_caption_panels)[inferencer.task]
-    figures.save_figure([('image', figures.picture(pixels)), *draw(inferencer, pixels)], path, 4)
+    figures.save_figure(draw(inferencer, pixels), path, 4)
     return path

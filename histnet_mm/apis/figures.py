@@ -17,6 +17,7 @@ from PIL import Image
 from histnet_mm.files import replacing
 
 Panel = Callable[[Axes], object]
+SIDE = 360  # about a panel's pixels: text drawn on a larger picture would shrink
 
 
 def save_figure(panels: Sequence[tuple[str, Panel]], path: Path, columns: int) -> None:
@@ -37,6 +38,17 @@ def picture(image: np.ndarray | Image.Image) -> Panel:
     def panel(axes: Axes) -> None:
         axes.imshow(image)
         axes.set_axis_off()
+
+    return panel
+
+
+def heat(image: np.ndarray, values: np.ndarray) -> Panel:
+    """Lay a coarse map over its image."""
+
+    def panel(axes: Axes) -> None:
+        picture(image)(axes)
+        extent = axes.images[0].get_extent()
+        axes.imshow(values, 'inferno', alpha=0.55, interpolation='bilinear', extent=extent)
 
     return panel
 

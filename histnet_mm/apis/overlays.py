@@ -14,8 +14,8 @@ LINE = 20
 MIN_SCORE = 0.5
 
 
-def _canvas(image: np.ndarray) -> Image.Image:
-    scale = LONG_SIDE / max(image.shape[:2])
+def _canvas(image: np.ndarray, long_side: int = LONG_SIDE) -> Image.Image:
+    scale = long_side / max(image.shape[:2])
     size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
     return Image.fromarray(image).resize(size)
 
@@ -43,12 +43,16 @@ def draw_mask(
 
 
 def draw_boxes(
-    image: np.ndarray, found: Detections, classes: Sequence[str], palette: Sequence
+    image: np.ndarray,
+    found: Detections,
+    classes: Sequence[str],
+    palette: Sequence,
+    long_side: int = LONG_SIDE,
 ) -> Image.Image:
-    picture = _canvas(image)
+    picture = _canvas(image, long_side)
     for box, score, label in reversed(list(zip(*found, strict=True))):
         if score >= MIN_SCORE:
-            corners = (box * LONG_SIDE / max(image.shape[:2])).tolist()
+            corners = (box * long_side / max(image.shape[:2])).tolist()
             ImageDraw.Draw(picture).rectangle(corners, outline=tuple(palette[label]), width=3)
             _tag(
                 picture,

@@ -69,7 +69,7 @@ def read_instances(path: Path, images: FileIndex) -> tuple[list[BoxedImage], dic
             if area := number(item.get('area') or 0, 'an area', path):
                 extras['area'] = area
             name = _referred(categories, item, 'category_id', path)['name']
-            crowd = flag(item.get('iscrowd'), 'iscrowd', path)
+            crowd = any(flag(item.get(key), key, path) for key in ('iscrowd', 'ignore'))
             image.boxes.append(Box(name, (x, y, x + width, y + height), crowd, extras))
         ids = {
             tidy(c['name']): int(number(key, 'a category id', path))

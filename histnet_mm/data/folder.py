@@ -91,24 +91,33 @@ class Folder:
         for split, paths in splits.items():
             self.writer.write(split, 'masks', [rows[path] for path in paths])
 
+    def _coco_file(self) -> Path | None:
+        if 'instances.json' in self.entries:
+            return self.entries['instances.json']
+        files = visible_files(self.entries['annotations'], ('.json',))
+        if len(files) > 1:
+            raise InputError(
+                f'{files[0].parent} holds several JSON files. Merge them, and name the splits in '
+                'train.txt and val.txt; or for COCO itself, use `prepare coco`.'
+            )
+        return files[0] if files else None
+
     def _write_boxes(self) -> None:
         boxed: dict[Path, BoxedImage]
         ids = None
-        if source := self.entries.get('instances.json'):
+        if source := self._coco_file():
             found, categories = read_instances(source, self.images)
             boxed, names, ids = {i.path: i for i in found}, [*categories], [*categories.values()]
             if len(boxed) < len(found):
                 raise InputError(f'{source} lists an image twice. Merge its entries.')
             splits = self._splits(boxed)
-        elif visible_files(self.entries['annotations'], ('.xml',)):
+        else:
             splits, files = self._partners(FileIndex(self.entries['annotations'], ('.xml',)))
             boxed = {path: read_voc_xml(xml, path) for path, xml in files.items()}
             names = object_names(boxed.values())
             if 'classes.txt' in self.entries:
                 listed = read_classes(self.entries['classes.txt']).names
                 names = [name for name in listed if name_key(name).strip('_') != 'background']
-        else:
-            return
         for split, paths in splits.items():
             if unknown := [path for path in paths if path not in boxed]:
                 raise InputError(f'{unknown[0]} is in {split}.txt but not in {source}.')

@@ -1,5 +1,6 @@
 """Finding and checking image files."""
 
+import glob
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
@@ -11,20 +12,16 @@ from PIL import ExifTags, Image, ImageOps
 from histnet_mm.data.text import name_key
 from histnet_mm.errors import InputError
 
-IMAGE_SUFFIXES = ('.jpg', '.jpeg', '.png', '.bmp', '.tif', '.tiff', '.webp')
+IMAGE_SUFFIXES = ('.jpg', '.jpeg', '.jfif', '.png', '.bmp', '.tif', '.tiff', '.webp')
 MAX_PIXELS = 64_000_000
 Frame = Literal['upright', 'stored']
 
 
 def visible_files(folder: Path, suffixes: Iterable[str] = IMAGE_SUFFIXES) -> list[Path]:
     """List the files below a folder with these endings in any case, without hidden clutter."""
-    return sorted(
-        path
-        for path in folder.rglob('*')
-        if path.suffix.lower() in suffixes
-        and not any(p.startswith(('.', '__MACOSX')) for p in path.relative_to(folder).parts)
-        and path.is_file()
-    )
+    names = glob.iglob('**', root_dir=folder, recursive=True)  # follows links, skips dot files
+    paths = (folder / name for name in names if '__MACOSX' not in name)
+    return sorted(path for path in paths if path.suffix.lower() in suffixes and path.is_file())
 
 
 class FileIndex:

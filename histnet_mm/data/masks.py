@@ -33,6 +33,7 @@ class MaskReader:
         self.white_is_foreground = count == 2 and not isinstance(void, int)
         self.labels[self.void_value] = 1 if self.white_is_foreground else VOID
         self.first_seen: dict[int, Path] = {}
+        self.index_colors: dict[int, tuple[tuple, Path]] = {}
 
     def read(self, path: Path) -> np.ndarray:
         image = open_image(path)
@@ -54,17 +55,31 @@ class MaskReader:
         unknown = [color for color in colors if color not in known]
         if not unknown:
             return np.array([known[color] for color in colors])[places].reshape(rgb.shape[:2])
-        is_grey = all(len(set(color)) == 1 for color in colors)
         # PNG optimisers turn a grey mask into a palette of greys, in an order of their own.
-        if is_grey and all(color[0] in self.labels for color in colors):
+        palette = np.reshape(image.getpalette() or colors, (-1, 3))
+        if (palette == palette[:, :1]).all() and all(color[0] in self.labels for color in colors):
             return self.from_values(rgb[..., 0], path)
-        if image.mode == 'P':
+        if image.mode == 'P' and self._keeps_the_palette(np.asarray(image), rgb, path):
             return self.from_values(np.asarray(image), path)
         raise InputError(
             f'{path} has the colour {unknown[0]}, which is no class. List each class with its '
             'colour, as "road 128 64 128"; pass --void R,G,B for unlabelled pixels; and export '
             'masks without anti-aliasing.'
         )
+
+    def _keeps_the_palette(self, indices: np.ndarray, rgb: np.ndarray, path: Path) -> bool:
+        """Indices are labels only if each has one colour throughout; an editor may reorder them."""
+        for index, place in zip(*np.unique(indices, return_index=True), strict=True):
+            color, label = tuple(rgb.reshape(-1, 3)[place]), self.labels.get(index, VOID)
+            if self.classes.colors and label != VOID and color != self.classes.colors[label]:
+                return False
+            first_color, first_path = self.index_colors.setdefault(index, (color, path))
+            if color != first_color:
+                raise InputError(
+                    f'{first_path} and {path} give the palette index {index} different colours. '
+                    'List each class with its colour, as "road 128 64 128".'
+                )
+        return True
 
     def from_values(self, values: np.ndarray, path: Path) -> np.ndarray:
         """Check and translate an (H, W) array of any numeric type."""

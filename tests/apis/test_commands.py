@@ -96,7 +96,9 @@ def test_explain(trained, scenes, tmp_path, task):
         '--out',
         tmp_path / 'a.png',
     )
-    assert np.asarray(Image.open(tmp_path / 'a.png').convert('L'))[330:].std() > 10  # a second row
+    assert (
+        np.asarray(Image.open(tmp_path / 'a.png').convert('L'))[:, 330:].std() > 10
+    )  # beside the image
 
 
 def test_a_class_name_is_drawn_as_text(tmp_path):

@@ -121,3 +121,12 @@ def test_captions_without_an_image_are_counted_and_named(folder, prepared, caplo
     )
     prepared()
     assert 'left out 2 captions whose image is missing: gone.jpg' in caplog.text
+
+
+def test_a_tools_json_in_annotations_and_linked_folders(folder, prepared, tmp_path):
+    (folder / 'annotations').mkdir()
+    (folder / 'annotations/instances_default.json').write_text(json.dumps(coco()))
+    (folder / 'images').rename(tmp_path / 'photos')
+    (folder / 'images').mkdir()
+    (folder / 'images/images').symlink_to(tmp_path / 'photos')
+    assert instances(prepared()) == INSTANCES

@@ -152,3 +152,13 @@ def test_without_lists_a_tenth_is_held_out(folder, prepared):
         'b.jpg',
         'b.jpg',
     ]
+
+
+def test_palette_indices_are_labels_only_if_they_mean_the_same_everywhere(folder, prepared):
+    reordered = paletted(np.array([1, 0, 2], 'u1')[LABELS % 255], COLORS[[1, 0, 2]])
+    write(folder, paletted(LABELS, COLORS), other=reordered)
+    with pytest.raises(InputError, match=r'b\.png give the palette index 0'):
+        prepared()
+    # A colour palette may hold greys, as ADE20K's does, that look like valid labels.
+    write(folder, paletted(LABELS * 0, [[2, 2, 2], [200, 0, 0]]))
+    assert not first(prepared())[1].any()

@@ -109,3 +109,17 @@ def test_resuming_reads_only_the_batches_that_remain(scenes, tmp_path, monkeypat
     train(CONFIGS['seg'], tmp_path, options | {'train_cfg.max_iters': 5}, resume=True)
     order = iter(InfiniteSampler(range(32), seed=0))
     assert read == [next(order) for _ in range(20)][12:]
+
+
+def test_tensorboard_gets_bin_drift_and_sample_predictions(trained, tmp_path):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    options = brief('seg', 2) | {
+        'load_from': str(trained('seg')[1]),
+        'visualizer.vis_backends': [dict(type='TensorboardVisBackend')],
+        'default_hooks.bin_drift.interval': 2,
+    }
+    train(CONFIGS['seg'], tmp_path, options)
+    events = EventAccumulator(str(next(tmp_path.glob('joint/*/vis_data')))).Reload()
+    assert events.Scalars(f'drift/{BINS}')[0].value > 0
+    assert events.Tags()['images'] == ['val_0', 'val_1', 'val_2']
