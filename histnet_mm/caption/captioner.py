@@ -18,6 +18,7 @@ from histnet_mm.caption.convnet import Convnet, Pooling
 from histnet_mm.caption.datasets import CaptionDataset, CaptionedImage
 from histnet_mm.caption.lstm import ImageLSTM
 from histnet_mm.caption.retrieval import Gallery
+from histnet_mm.caption.scaler import FeatureScaler
 from histnet_mm.caption.search import beam_search
 from histnet_mm.caption.views import Source
 from histnet_mm.caption.vocabulary import Vocabulary, pack_names
@@ -31,9 +32,11 @@ class FeatureLookup(BaseDataPreprocessor):
     caches: list[list[np.ndarray]]
 
     def forward(self, data: Sequence[CaptionedImage], training: bool = False) -> dict:
-        rows = [image.row for image in data]
+        return dict(inputs=self.features([image.row for image in data]), data_samples=data)
+
+    def features(self, rows: list[int] | slice) -> Tensor:
         parts = [np.mean([scale[rows] for scale in scales], axis=0) for scales in self.caches]
-        return dict(inputs=torch.from_numpy(np.hstack(parts)).to(self.device), data_samples=data)
+        return torch.from_numpy(np.hstack(parts)).to(self.device)
 
 
 class _Captioner(BaseModel):
@@ -42,6 +45,7 @@ class _Captioner(BaseModel):
     words: The vocabulary. The runner fills in both, from the config's ``convnets`` and the
         training captions or from the checkpoint.
     pooling: The arguments of :class:`Pooling`.
+    standardize: Pass the features through a :class:`FeatureScaler`; the paper does not.
     test_scales: Short sides whose features are averaged in testing; the paper's multi-scale
         testing is ``(224, 256, 320)``. Training, and the default, use the crop alone.
     retrieval: In testing, score the split's sentences and write no captions.
@@ -56,6 +60,7 @@ class _Captioner(BaseModel):
         dropout: float = 0,
         label_smoothing: float = 0,
         pooling: dict | None = None,
+        standardize: bool = False,
         test_scales: Sequence[int] = (),
         beams: int = 1,
         max_length: int = 20,
@@ -72,6 +77,7 @@ class _Captioner(BaseModel):
         self.pooling, self.vocabulary = Pooling(**pooling or {}), Vocabulary(words)
         size = sum(self.pooling.size(net) for net in nets.values())
         self.lstm = ImageLSTM(len(self.vocabulary), size, embed_size, hidden_size, dropout)
+        self.scaler = FeatureScaler(size) if standardize else nn.Identity()
         self.register_buffer('names', pack_names(words))
         self.label_smoothing, self.test_scales = label_smoothing, tuple(test_scales)
         self.beams, self.max_length, self.retrieval = beams, max_length, retrieval
@@ -109,7 +115,7 @@ class _Captioner(BaseModel):
             for net in self.convnets.values()
         ]
         inputs = torch.cat([part.mean(0) for part in parts], dim=1)
-        return self._search(inputs.to(self.lstm.output.weight.device))
+        return self._search(self.scaler(inputs.to(self.lstm.output.weight.device)))
 
     def _search(self, inputs: Tensor) -> list[str]:
         # In bf16, rounding that varies with the batch's size would decide between close beams.
@@ -123,6 +129,7 @@ class _Captioner(BaseModel):
 
     def forward(self, inputs: Tensor, data_samples: Any = None, mode: str = 'tensor') -> Any:
         """``inputs`` are features (N, F), and ``data_samples`` their ``CaptionedImage``."""
+        inputs = self.scaler(inputs)
         if mode == 'loss':
             sentences = [self.vocabulary.encode(image.captions[0]) for image in data_samples]
             return dict(loss=self.lstm(inputs, sentences, self.label_smoothing) / len(sentences))

@@ -7,6 +7,7 @@ from mmengine.runner import Runner
 
 from histnet_mm.caption.captioner import Captioner
 from histnet_mm.caption.datasets import CaptionDataset
+from histnet_mm.caption.scaler import FeatureScaler
 from histnet_mm.engine.checkpoint_hook import unwrap
 from histnet_mm.errors import InputError
 
@@ -32,7 +33,11 @@ class FeatureCacheHook(Hook):
     """Point the captioner at the cached features of whichever split is about to be read."""
 
     def before_train(self, runner: Runner) -> None:
-        self.training = unwrap(runner.model).load_features(runner.train_dataloader.dataset, True)
+        model = unwrap(runner.model)
+        self.training = model.load_features(runner.train_dataloader.dataset, training=True)
+        if isinstance(model.scaler, FeatureScaler):
+            model.data_preprocessor.caches = self.training
+            model.scaler.fit(model.data_preprocessor.features(slice(None)))
 
     def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
         unwrap(runner.model).data_preprocessor.caches = self.training

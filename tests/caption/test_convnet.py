@@ -135,3 +135,14 @@ def test_a_convnet_is_scored_on_its_own_labels_only(trained, tmp_path):
     assert 0 < score('mlnet_tiny_scenes', weights, tmp_path)['mAP'] <= 100
     with pytest.raises(InputError, match='start_from'):
         score('manet_tiny_scenes', weights, tmp_path)
+
+
+def test_the_scaler_is_fitted_once():
+    from histnet_mm.caption.scaler import LENGTH, FeatureScaler
+
+    scaler, probabilities = FeatureScaler(4), torch.rand(50, 4)
+    scaler.fit(probabilities)
+    scaler.fit(probabilities / 9)
+    scaled = scaler(probabilities)
+    assert_close(scaled.mean(0), torch.zeros(4))
+    assert scaled.square().sum(1).mean() == pytest.approx(LENGTH**2)

@@ -1,4 +1,4 @@
-_base_ = './captioner-ma-ms-beam5_mv3_1xb100-2k_flickr8k.py'
+_base_ = './captioner-tuned_mv3_1xb100-2k_flickr8k.py'
 convnets = dict(
     sl=dict(config='slnet_convnext-t'),
     ml=dict(config='mlnet_convnext-t_1xb32-100_voc07'),
