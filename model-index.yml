@@ -1,1 +1,5 @@
-Import: []
+Import:
+- configs/histnet_fcn/metafile.yml
+- configs/histnet_vgg/metafile.yml
+- configs/histnet_faster_rcnn/metafile.yml
+- configs/captioner/metafile.yml

@@ -27,7 +27,7 @@ STARTERS = dict(
     ),
     captions=(
         'caption',
-        'captioner-tuned_mv3_1xb100-2k_flickr8k',
+        'captioner-tuned_mv3_1xb100-1500_flickr8k',
         "model = dict(convnets=['direct'])\n"
         'loaders = dict(\n'
         '    train_dataloader=train_dataloader,\n'

@@ -18,6 +18,7 @@ from torch import nn
 
 from histnet_mm import __version__
 from histnet_mm.engine.loading import FORMAT, check_fit
+from histnet_mm.errors import InputError
 from histnet_mm.files import replacing
 
 ATOMIC = dict(backend='histnet_mm_atomic')
@@ -72,6 +73,16 @@ class SafeCheckpointHook(CheckpointHook):
         if '://' not in str(options.get('out_dir')):
             options.setdefault('backend_args', ATOMIC)
         super().__init__(**options)
+
+    def _save_checkpoint(self, runner: Runner) -> None:
+        """Stop a diverged run here, before its saves push out the last sound ones."""
+        for name, parameter in runner.model.named_parameters():
+            if not parameter.isfinite().all():
+                raise InputError(
+                    f'Training diverged: {name} is not finite. Earlier saves are untouched. '
+                    'Lower the learning rate, or pass --auto-scale-lr for a smaller batch.'
+                )
+        super()._save_checkpoint(runner)
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
         checkpoint['meta']['histnet_mm'] = dict(format=FORMAT, version=__version__)

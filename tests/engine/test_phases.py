@@ -54,13 +54,14 @@ def test_another_models_checkpoint_is_refused(trained, tmp_path):
     ('options', 'message'),
     [
         ({'train_cfg.max_iters': 5}, 'no effect'),
+        ({'optim_wrapper.optimizer.lr': 1e30, 'phases.0.train_cfg.max_iters': 4}, 'diverged'),
         ({'phases.1.name': 'base'}, 'name of its own'),
         ({'phases.0.train': 'new'}, 'nothing has trained it'),
         ({'model.decode_head.num_classes': 7}, 'has 5 classes'),
         ({'model.test_cfg.two_pas': True}, 'two_pas'),
     ],
 )
-def test_config_errors_come_before_any_training(scenes, tmp_path, options, message):
+def test_a_bad_config_saves_nothing(scenes, tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         train(CONFIGS['seg'], tmp_path, options)
     assert not list(tmp_path.rglob('*.pth'))

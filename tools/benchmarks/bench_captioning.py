@@ -11,7 +11,7 @@ from histnet_mm.caption.retrieval import Gallery
 from histnet_mm.caption.search import beam_search
 from histnet_mm.caption.vocabulary import BOUNDARY
 
-CONFIG = 'captioner-tuned_mv3_1xb100-2k_flickr8k'
+CONFIG = 'captioner-tuned_mv3_1xb100-1500_flickr8k'
 
 
 def teacher_forcing(
