@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -132,6 +133,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = vars(build_parser().parse_args(argv))
     module, function = arguments.pop('function').split('.')
     arguments.pop('local_rank', None)  # torchrun also sets LOCAL_RANK, which mmengine reads
+    warnings.filterwarnings('ignore', '``build_loss``')  # mmseg warns about its own call
     try:
         if 'config' in arguments:
             arguments['config'] = find_config(arguments['config'])  # before any slow import

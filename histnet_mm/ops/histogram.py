@@ -3,6 +3,7 @@
 Shapes: N images, K classes, B bins, * any number of sample dimensions.
 """
 
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -76,9 +77,10 @@ class LearnableHistogram(nn.Module):
         return 'num_classes={}, num_bins={}'.format(*self.centers.shape)
 
 
-def _kernels(scores: Tensor) -> ModuleType:
+@cache
+def _kernels(cuda: bool) -> ModuleType:
     """Import on first use: either compiler takes a second to load."""
-    if scores.is_cuda:
+    if cuda:
         from histnet_mm.ops import histogram_triton
 
         return histogram_triton
@@ -99,39 +101,52 @@ def _kernel_inputs(
     return scores, centers.to(dtype).contiguous(), slopes.to(dtype).contiguous(), mask
 
 
-@torch.library.custom_op('histnet_mm::histogram', mutates_args=())
-def _histogram(scores: Tensor, centers: Tensor, slopes: Tensor, mask: Tensor | None) -> Tensor:
-    return _kernels(scores).forward(*_kernel_inputs(scores, centers, slopes, mask))
+def _forward(scores: Tensor, centers: Tensor, slopes: Tensor, mask: Tensor | None) -> Tensor:
+    return _kernels(scores.is_cuda).forward(*_kernel_inputs(scores, centers, slopes, mask))
 
 
-@torch.library.custom_op('histnet_mm::histogram_backward', mutates_args=())
-def _histogram_backward(
+def _backward(
     grad: Tensor, scores: Tensor, centers: Tensor, slopes: Tensor, mask: Tensor | None
 ) -> tuple[Tensor, Tensor]:
     inputs = _kernel_inputs(scores, centers, slopes, mask)
-    grad_scores, grad_bins = _kernels(scores).backward(grad.contiguous(), *inputs)
-    return grad_scores.view(scores.shape).to(scores.dtype), grad_bins
+    grad_scores, grad_bins = _kernels(scores.is_cuda).backward(grad.contiguous(), *inputs)
+    return grad_scores.view_as(scores).to(scores.dtype), grad_bins
 
 
-@_histogram.register_fake
-def _(scores: Tensor, centers: Tensor, slopes: Tensor, mask: Tensor | None) -> Tensor:
+def _forward_shapes(scores: Tensor, centers: Tensor, *_: Tensor | None) -> Tensor:
     return scores.new_empty(scores.shape[0], *centers.shape, dtype=sum_dtype(scores))
 
 
-@_histogram_backward.register_fake
-def _(
-    grad: Tensor, scores: Tensor, centers: Tensor, slopes: Tensor, mask: Tensor | None
-) -> tuple[Tensor, Tensor]:
-    return scores.new_empty(scores.shape), grad.new_empty(2, *centers.shape)
+def _backward_shapes(grad: Tensor, scores: Tensor, *_: Tensor | None) -> tuple[Tensor, Tensor]:
+    return scores.new_empty(scores.shape), grad.new_empty(2, *grad.shape[1:])
 
 
-def _keep_inputs(ctx: Any, inputs: tuple, output: Tensor) -> None:
-    ctx.save_for_backward(*inputs)
+class _Autograd(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, *inputs: Any) -> Tensor:
+        ctx.save_for_backward(*inputs)
+        with torch._C._AutoDispatchBelowAutograd():
+            return torch.ops.histnet_mm.histogram.default(*inputs)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        if torch.is_grad_enabled():
+            raise RuntimeError('learnable_histogram has no second derivative')
+        grad_scores, grad_bins = torch.ops.histnet_mm.histogram_backward.default(
+            grad, *ctx.saved_tensors
+        )
+        return grad_scores, *grad_bins.unbind(), None
 
 
-def _gradients(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    grad_scores, grad_bins = _histogram_backward(grad, *ctx.saved_tensors)
-    return grad_scores, *grad_bins.unbind(), None
-
-
-_histogram.register_autograd(_gradients, setup_context=_keep_inputs)
+# torch.library.custom_op is the usual way, but on a head's small maps its wrappers take longer
+# than the kernels.
+_INPUTS = 'Tensor scores, Tensor centers, Tensor slopes, Tensor? mask'
+_library = torch.library.Library('histnet_mm', 'DEF')
+_library.define(f'histogram({_INPUTS}) -> Tensor', tags=torch.Tag.pt2_compliant_tag)
+_library.define(f'histogram_backward(Tensor grad, {_INPUTS}) -> (Tensor, Tensor)')
+_library.impl('histogram', _forward, 'CompositeExplicitAutograd')
+_library.impl('histogram', _Autograd.apply, 'Autograd')
+_library.impl('histogram_backward', _backward, 'CompositeExplicitAutograd')
+_library.impl('histogram_backward', torch.library.fallthrough_kernel, 'Autograd')
+torch.library.register_fake('histnet_mm::histogram', _forward_shapes, lib=_library)
+torch.library.register_fake('histnet_mm::histogram_backward', _backward_shapes, lib=_library)

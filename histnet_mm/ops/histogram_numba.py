@@ -116,9 +116,10 @@ def _arrays(*tensors: Tensor | None) -> list[np.ndarray | None]:
 
 def forward(scores: Tensor, centers: Tensor, slopes: Tensor, mask: Tensor | None) -> Tensor:
     """Map contiguous scores (N, K, P) and a uint8 mask (N, P) to the histogram (N, K, B)."""
-    histogram = scores.new_empty(len(scores), *centers.shape)
+    images, classes, _ = scores.shape
+    histogram = scores.new_empty(images, *centers.shape)
     arrays = _arrays(scores, centers, slopes, mask, histogram)
-    run_split(_forward, len(scores) * len(centers), scores.numel(), *arrays)
+    run_split(_forward, images * classes, scores.numel(), *arrays)
     return histogram
 
 
@@ -129,5 +130,5 @@ def backward(
     grad_scores = torch.empty_like(scores)
     grad_bins = scores.new_zeros(2, *grad.shape)  # per image, so that no two threads share a sum
     arrays = _arrays(grad, scores, centers, slopes, mask, grad_scores, grad_bins)
-    run_split(_backward, len(scores) * len(centers), scores.numel(), *arrays)
+    run_split(_backward, scores.shape[0] * scores.shape[1], scores.numel(), *arrays)
     return grad_scores, grad_bins.sum(1)

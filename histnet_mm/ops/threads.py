@@ -27,7 +27,9 @@ if hasattr(os, 'register_at_fork'):
 
 def run_split(kernel: Callable[..., None], jobs: int, elements: int, *arguments: object) -> None:
     """Call ``kernel(start, stop, *arguments)`` on disjoint ranges that cover ``range(jobs)``."""
-    threads = max(1, min(torch.get_num_threads(), jobs, elements // ELEMENTS_PER_THREAD))
+    threads = min(torch.get_num_threads(), jobs, elements // ELEMENTS_PER_THREAD)
+    if threads < 2:
+        return kernel(0, jobs, *arguments)
     own, *rest = pairwise(jobs * thread // threads for thread in range(threads + 1))
     futures = [_pool().submit(kernel, *span, *arguments) for span in rest]
     kernel(*own, *arguments)

@@ -132,6 +132,14 @@ def test_threads_change_nothing_and_survive_a_fork():
         torch.set_num_threads(threads)
 
 
+def test_a_second_derivative_is_refused_and_inference_mode_works():
+    tensors = inputs((2, 3, 5))
+    with pytest.raises(RuntimeError, match='second derivative'):
+        torch.autograd.grad(learnable_histogram(*tensors).sum(), tensors, create_graph=True)
+    with torch.inference_mode():
+        assert_close(learnable_histogram(*tensors), histogram_reference(*tensors))
+
+
 def test_wrong_shapes_are_refused():
     scores, centers, slopes = inputs((2, 3, 5))
     with pytest.raises(ValueError, match='centers and slopes'):

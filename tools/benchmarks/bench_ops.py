@@ -111,9 +111,12 @@ def loss(device: str) -> None:
 
 
 def scale(device: str) -> None:
-    """Ten times the job should cost ten times as much: a speed-up of 10 or less is linear."""
+    """Ten times the job should cost ten times as much: a speed-up of 10 or less is linear.
+
+    The histogram's small job is already too large for the caches.
+    """
     jobs = dict(
-        histogram=(partial(histogram_work, learnable_histogram), (8, 33, 64, 64), (202, 203)),
+        histogram=(partial(histogram_work, learnable_histogram), (8, 33, 192, 192), (607, 607)),
         loss=(partial(loss_work, True), LOSS_SHAPES[0], (51, 810)),
     )
     for name, (make, (images, classes, *sides), larger) in jobs.items():
