@@ -138,5 +138,5 @@ Models:
   Results:
   - Task: Image Captioning
     Dataset: Flickr8k
-    Metrics: {BLEU-1: 0.6472, BLEU-2: 0.4637, BLEU-3: 0.3264, BLEU-4: 0.2277, METEOR: 0.2076, ROUGE-L: 0.476,
-      CIDEr: 0.5668}
+    Metrics: {BLEU-1: 0.6597, BLEU-2: 0.481, BLEU-3: 0.3401, BLEU-4: 0.2363, METEOR: 0.2168, ROUGE-L: 0.4865,
+      CIDEr: 0.6102}

@@ -48,8 +48,15 @@ def caption_scores(
     captions: Sequence[str], references: Sequence[Sequence[str]], meteor: bool = True
 ) -> dict[str, float]:
     """Score raw captions against each one's raw references, as one corpus."""
-    candidates = {i: [' '.join(tokenize(caption))] for i, caption in enumerate(captions)}
-    truths = {i: [' '.join(tokenize(text)) for text in texts] for i, texts in enumerate(references)}
+    return token_scores(
+        {i: [' '.join(tokenize(caption))] for i, caption in enumerate(captions)},
+        {i: [' '.join(tokenize(text)) for text in texts] for i, texts in enumerate(references)},
+        meteor,
+    )
+
+
+def token_scores(candidates: dict, truths: dict, meteor: bool = True) -> dict[str, float]:
+    """Score text that is tokenised already, given as lists of sentences by image."""
     bleus, _ = Bleu(4).compute_score(truths, candidates, verbose=0)
     scores = {f'BLEU-{order}': score for order, score in enumerate(bleus, start=1)}
     if meteor and _has_java():

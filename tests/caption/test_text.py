@@ -56,11 +56,10 @@ def test_agreement_on_cocos_captions():
 @needs_java
 @needs_coco_text
 def test_the_published_example():
-    references, results = (
-        coco_text(f'example/{n}_tokenised.json') for n in ('references', 'results')
-    )
-    captions = [caption for (caption,) in results.values()]
-    actual = scores.caption_scores(captions, [references[image] for image in results])
+    references = coco_text('example/references_tokenised.json')
+    results = {str(r['image_id']): r['caption'] for r in coco_text('example/results_raw.json')}
+    candidates = {image: [' '.join(tokenize(results[image]))] for image in references}
+    actual = scores.token_scores(candidates, references)
     published = [
         0.5793995755,
         0.4043912974,
