@@ -14,6 +14,7 @@ import hypothesis  # noqa: E402
 import numpy as np  # noqa: E402
 import pytest  # noqa: E402
 import torch  # noqa: E402
+from mmengine.registry import DefaultScope  # noqa: E402
 
 from histnet_mm.data.scenes import write_scenes  # noqa: E402
 from histnet_mm.paths import data_root  # noqa: E402
@@ -25,7 +26,8 @@ hypothesis.settings.load_profile('seeded')
 
 
 @pytest.fixture(autouse=True)
-def seeded():
+def seeded_and_unscoped():
+    DefaultScope._instance_dict.clear()  # a runner leaves its host's scope behind
     torch.manual_seed(0)
     np.random.seed(0)
 

@@ -121,6 +121,15 @@ Models:
     Dataset: Flickr8k
     Metrics: {BLEU-1: 0.5809, BLEU-2: 0.4075, BLEU-3: 0.2764, BLEU-4: 0.1877, METEOR: 0.1947, ROUGE-L: 0.4485,
       CIDEr: 0.4536}
+- Name: captioner-ma-ml-sl-ms-retrieval_mv3_1xb100-2k_flickr8k
+  In Collection: captioner
+  Config: configs/captioner/captioner-ma-ml-sl-ms-retrieval_mv3_1xb100-2k_flickr8k.py
+  Metadata: {Label: 'MA_ML_SL-Net, multi-scale'}
+  Results:
+  - Task: Image Captioning
+    Dataset: Flickr8k
+    Metrics: {i2s R@1: 26.8, i2s R@5: 53.0, i2s R@10: 66.2, i2s MedR: 5.0, s2i R@1: 19.0, s2i R@5: 43.5,
+      s2i R@10: 56.82, s2i MedR: 7.0}
 - Name: captioner-tuned_mv3_1xb100-1500_flickr8k
   In Collection: captioner
   Config: configs/captioner/captioner-tuned_mv3_1xb100-1500_flickr8k.py
