@@ -8,22 +8,9 @@ val_dataloader = dict(dataset=dict(name='voc2007'))
 test_dataloader = val_dataloader
 optim_wrapper = dict(optimizer=dict(_delete_=True, type='AdamW', lr=3e-4, fused=True))
 param_scheduler = [dict(type='PolyLR', by_epoch=False)]
+no_validation = dict(val_dataloader=None, val_cfg=None, val_evaluator=None)
 phases = [
-    dict(
-        name='base',
-        train='base',
-        train_cfg=dict(max_iters=350),
-        val_dataloader=None,
-        val_cfg=None,
-        val_evaluator=None,
-    ),
-    dict(
-        name='context',
-        train='new',
-        train_cfg=dict(max_iters=75),
-        val_dataloader=None,
-        val_cfg=None,
-        val_evaluator=None,
-    ),
+    dict(name='base', train='base', train_cfg=dict(max_iters=350), **no_validation),
+    dict(name='context', train='new', train_cfg=dict(max_iters=75), **no_validation),
     dict(name='joint', train='all', train_cfg=dict(max_iters=75), lr_scale=0.2),
 ]

@@ -5,7 +5,6 @@ The paper finds that joint training improves the base too, so it can be deployed
 
 import copy
 import inspect
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from histnet_mm.apis.models import eval_dataset, scope_of
 from histnet_mm.context import ContextStages
 from histnet_mm.data.prepared import Prepared
 from histnet_mm.engine.checkpoint_hook import plain
+from histnet_mm.engine.config_tree import nested_dicts
 from histnet_mm.engine.freezing import train_only
 from histnet_mm.errors import InputError
 
@@ -28,18 +28,10 @@ OUR_ARGUMENTS = {
 }
 
 
-def _dicts(node: Any) -> Iterator[dict]:
-    if isinstance(node, dict):
-        yield node
-        node = list(node.values())
-    for child in node if isinstance(node, list | tuple) else ():
-        yield from _dicts(child)
-
-
 def _stock_model(config: dict, host: Registry) -> dict:
     """Rewrite each of our modules as the host's class that it extends or equals."""
     config = copy.deepcopy(config)
-    for node in _dicts(config):
+    for node in nested_dicts(config):
         kind = node.get('type')
         ours = host.get(kind) if isinstance(kind, str) else None
         if kind == 'HistogramNeck' or node.get('crf') is not None:

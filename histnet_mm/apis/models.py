@@ -9,7 +9,7 @@ from mmengine.registry import DATASETS, MODELS, DefaultScope
 
 from histnet_mm.apis.configs import task_of
 from histnet_mm.apis.zoo import find_weights
-from histnet_mm.engine.loading import check_fit, read_checkpoint
+from histnet_mm.engine.loading import check_fit, read_checkpoint, saved_weights
 from histnet_mm.errors import InputError
 
 
@@ -42,8 +42,7 @@ def load_model(cfg: Config, weights: str | Path | None) -> Any:
         if task_of(cfg) != 'caption':
             model.dataset_meta = _dataset_meta(checkpoint.get('meta', {}), cfg)
     check_fit(model, checkpoint, source)
-    saved = checkpoint.get('state_dict', checkpoint)
-    model.load_state_dict({k.removeprefix('module.'): v for k, v in saved.items()}, strict=False)
+    model.load_state_dict(saved_weights(checkpoint), strict=False)
     return model.eval()
 
 

@@ -10,9 +10,8 @@ from histnet_mm.caption.captioner import Captioner
 from histnet_mm.caption.chain import convnet_chain, sized_model
 from histnet_mm.caption.hooks import FeatureCacheHook, LabelCheckHook
 from histnet_mm.engine.checkpoint_hook import unwrap
-from histnet_mm.engine.phases import FINAL
+from histnet_mm.engine.phases import FINAL, occupied
 from histnet_mm.engine.runner import HistRunner
-from histnet_mm.errors import InputError
 
 
 @RUNNERS.register_module()
@@ -40,8 +39,5 @@ class CaptionRunner(HistRunner):
                     child.resume = self._resume
                     RUNNERS.build(child).train()
                 elif not (self._resume or self.cfg.get('convnet_dir')):
-                    raise InputError(
-                        f'{self.work_dir} already holds a run. Continue it with --resume, or '
-                        'choose another --work-dir.'
-                    )
+                    raise occupied(self.work_dir)
         return super().train()

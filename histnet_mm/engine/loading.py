@@ -96,14 +96,19 @@ def check_hash(path: Path) -> None:
         raise InputError(f'{path} does not match the hash in its name. Get it again.')
 
 
+def saved_weights(checkpoint: dict) -> dict:
+    """Return the state dict, whether it was saved bare, inside a checkpoint or from under DDP."""
+    weights = checkpoint.get('state_dict', checkpoint)
+    return {key.removeprefix('module.'): value for key, value in weights.items()}
+
+
 def check_fit(model: nn.Module, checkpoint: dict, name: str, within: str = '') -> None:
     """Refuse a checkpoint of another model, which the hosts would load with a mere warning.
 
     Only HistNet's additions may be missing, and only an auxiliary head may be left over.
     ``within`` limits the check to the keys with that prefix.
     """
-    weights = checkpoint.get('state_dict', checkpoint)
-    saved = {key.removeprefix('module.'): value for key, value in weights.items()}
+    saved = saved_weights(checkpoint)
     wanted = model.state_dict()
     absent = wanted.keys() - saved.keys()
     added = tuple(f'{prefix}.' for prefix in additions(model))

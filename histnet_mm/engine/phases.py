@@ -52,16 +52,19 @@ def _check(cfg: Config) -> None:
             )
 
 
+def occupied(work_dir: str) -> InputError:
+    return InputError(
+        f'{work_dir} already holds a run. Continue it with --resume, or choose another --work-dir.'
+    )
+
+
 def remaining_phases(cfg: Config) -> list[Config]:
     """Return the configs still to run, each with ``load_from`` and ``resume`` filled in."""
     configs = phase_configs(cfg)
     saves = {index: save for index, child in enumerate(configs) if (save := _last_save(child))}
     load_from = cfg.get('load_from')
     if saves and not cfg.get('resume'):
-        raise InputError(
-            f'{cfg.work_dir} already holds a run. Continue it with --resume, or choose another '
-            '--work-dir.'
-        )
+        raise occupied(cfg.work_dir)
     if saves:
         first = max(saves)
         # load_from is the base's weights unless it is one of this run's saves, as --resume PATH.

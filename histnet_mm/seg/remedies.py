@@ -1,26 +1,18 @@
 """Mend and check an mmseg config that ``HistRunner`` is given."""
 
-from typing import Any
-
 from mmengine.config import Config
 
 from histnet_mm.data.prepared import check_class_count
+from histnet_mm.engine.config_tree import nested_dicts
 from histnet_mm.engine.runner import HistRunner
 
 
 def leave_padding_to_the_preprocessor(cfg: Config) -> None:
     """Drop ``Pad`` from training pipelines: it hides the padding, which would then vote."""
-
-    def drop_pad(node: Any) -> None:
-        if isinstance(node, dict):
+    if 'decode_head' in cfg.model and (cfg.model.get('data_preprocessor') or {}).get('size'):
+        for node in nested_dicts(cfg.get('train_dataloader')):
             if 'pipeline' in node:
                 node['pipeline'] = [step for step in node['pipeline'] if step['type'] != 'Pad']
-            node = list(node.values())
-        for child in node if isinstance(node, list | tuple) else ():
-            drop_pad(child)
-
-    if 'decode_head' in cfg.model and (cfg.model.get('data_preprocessor') or {}).get('size'):
-        drop_pad(cfg.get('train_dataloader'))
 
 
 def check_classes(cfg: Config) -> None:
