@@ -6,19 +6,16 @@ Shapes: N images, L logits, C feature channels, h x w the head's resolution.
 from collections.abc import Sequence
 from typing import Any, Literal
 
-import torch
 import torch.nn.functional as F
 from mmseg.models import decode_heads
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
-from mmseg.models.losses import CrossEntropyLoss
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from torch import Tensor
 
 from histnet_mm.context import ContextStages
 from histnet_mm.context.geometry import Extent, valid_cells
-from histnet_mm.context.stages import class_logits
-from histnet_mm.ops import upsampled_cross_entropy
+from histnet_mm.seg.loss import has_plain_cross_entropy, tiled_loss
 from histnet_mm.seg.padding import check_window, image_extent
 
 
@@ -85,45 +82,17 @@ class HistHeadMixin(BaseDecodeHead):
         """Return each stage's losses: stage 1's by the stock names, stage 2's after ``s2.``."""
         extents = [image_extent(sample.metainfo) for sample in batch_data_samples]
         labels = self._stack_batch_gt(batch_data_samples)[:, 0]
+        host_loss = type(self).loss_by_feat is BaseDecodeHead.loss_by_feat
         losses: dict[str, Tensor] = {}
         for number, logits in enumerate(self.stage_logits(inputs, extents), start=1):
             logits = self.upsample(logits, labels.shape[1:])
-            if self._has_plain_cross_entropy():
-                stage = self._tiled_loss(logits, labels)
+            if host_loss and has_plain_cross_entropy(self):
+                stage = tiled_loss(self, logits, labels)
             else:
                 stage = self.loss_by_feat(logits, batch_data_samples)
             prefix = f's{number}.' if number > 1 else ''
             losses |= {prefix + name: value for name, value in stage.items()}
         return losses
-
-    def _has_plain_cross_entropy(self) -> bool:
-        loss = self.loss_decode
-        return (
-            type(loss) is CrossEntropyLoss
-            and type(self).loss_by_feat is BaseDecodeHead.loss_by_feat
-            and self.sampler is None
-            and loss.reduction == 'mean'
-            and not loss.use_mask
-            and (not loss.use_sigmoid or (self.out_channels == 1 and loss.class_weight is None))
-        )
-
-    def _tiled_loss(self, logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
-        """Give the host's loss and accuracy without full-size logits."""
-        loss = self.loss_decode
-        weights = None if loss.class_weight is None else logits.new_tensor(loss.class_weight)
-        total, correct = upsampled_cross_entropy(
-            class_logits(logits), labels, weights, self.ignore_index, self.align_corners
-        )
-        valid = labels != self.ignore_index
-        pixels = torch.count_nonzero(valid).clamp(min=1)
-        if weights is not None:  # the host raises here if any pixel is ignored
-            divisor = weights[labels[valid]].sum().clamp(min=torch.finfo(torch.float32).eps)
-        else:
-            divisor = pixels if loss.avg_non_ignore else pixels.new_tensor(labels.numel())
-        return {
-            loss.loss_name: loss.loss_weight * total / divisor,
-            'acc_seg': 100 * correct / pixels,
-        }
 
 
 @MODELS.register_module()

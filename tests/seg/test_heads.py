@@ -217,3 +217,24 @@ def test_pad_leaves_the_stock_voc_pipeline(tmp_path):
     leave_padding_to_the_preprocessor(cfg)
     assert "'Pad'" not in str(cfg.train_dataloader)
     assert "'RandomCrop'" in str(cfg.train_dataloader)
+
+
+@pytest.mark.parametrize(
+    ('name', 'options'),
+    [
+        ('GCHead', {}),
+        ('PSPHead', {}),
+        ('PSPHead', dict(loss_decode=dict(type='DiceLoss'))),
+        ('EncHead', dict(PYRAMID, add_lateral=True, norm_cfg=dict(type='BN'))),
+    ],
+)
+def test_tiled_heads_train_as_the_stock_ones_do(name, options):
+    stock, ours = (build(segmentor(head, **options), 'mmseg') for head in (name, f'Tiled{name}'))
+    ours.load_state_dict(stock.state_dict())
+    batch = seg_batch((50, 70), (64, 80))
+    outcomes = []
+    for model in (stock, ours):
+        total, logged = model.parse_losses(losses(model, batch))
+        total.backward()
+        outcomes.append((logged, [parameter.grad for parameter in model.parameters()]))
+    assert_close(*outcomes)
