@@ -2,28 +2,42 @@
 
 Segmentation: test both with ``--cfg-options test_evaluator.areas_file=NAME.npy``, and give those
 files. Detection: test both with ``--out NAME.pkl``, and give those files and ``--data``. A ``.pkl``
-can hold code, so give only your own.
+can hold code, so give only your own. For several seeds, give one pair of files after another.
 """
 
 import argparse
 import pickle
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 Scorer = Callable[[np.ndarray], dict[str, float]]
 
 
-def segmentation(path: Path) -> tuple[int, Scorer]:
-    """Return the number of images, and a function from each image's weight to the scores."""
+class Run(NamedTuple):
+    truth: np.ndarray
+    """Each image's pixels or objects of each class."""
+    score: Scorer
+    """From each image's weight to the scores."""
+
+
+class Gain(NamedTuple):
+    ours: float
+    theirs: float
+    low: float
+    high: float
+
+
+def segmentation(path: Path) -> Run:
     from histnet_mm.seg.metric import scores_from_areas
 
     areas = np.load(path)[:, 0]
-    return len(areas), lambda weights: scores_from_areas(np.tensordot(weights, areas, 1))
+    return Run(areas[:, 2], lambda weights: scores_from_areas(np.tensordot(weights, areas, 1)))
 
 
-def detection(path: Path, data: str) -> tuple[int, Scorer]:
+def detection(path: Path, data: str) -> Run:
     """Match detections to objects once; a resample then only reweights the hits and misses."""
     from mmdet.evaluation.functional.mean_ap import average_precision, tpfp_default
 
@@ -63,31 +77,54 @@ def detection(path: Path, data: str) -> tuple[int, Scorer]:
                 precisions.append(average_precision(*curve, mode='11points'))
         return dict(mAP=100 * np.mean(precisions))
 
-    return len(images), score
+    return Run(np.column_stack([counts for _, counts in classes]), score)
+
+
+def compare(
+    models: list[Scorer], controls: list[Scorer], images: int, resamples: int
+) -> dict[str, Gain]:
+    """Average over the seeds. A resample draws both the images and the seeds anew."""
+    rng, seeds = np.random.default_rng(0), len(models)
+    image_draws, seed_draws = (
+        rng.multinomial(count, np.full(count, 1 / count), resamples) for count in (images, seeds)
+    )
+
+    def scores(weights: np.ndarray) -> np.ndarray:
+        """Return (2, seeds, metrics)."""
+        return np.array([[[*run(weights).values()] for run in side] for side in (models, controls)])
+
+    resampled = [
+        seed_weights @ np.subtract(*scores(weights)) / seeds
+        for weights, seed_weights in zip(image_draws, seed_draws, strict=True)
+    ]
+    lows, highs = np.percentile(resampled, [2.5, 97.5], axis=0)
+    ours, theirs = scores(np.ones(images)).mean(1)
+    return dict(zip(models[0](np.ones(images)), map(Gain, ours, theirs, lows, highs), strict=True))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('model', type=Path)
-    parser.add_argument('control', type=Path)
+    parser.add_argument(
+        'files', type=Path, nargs='+', metavar='MODEL CONTROL', help='one pair for each seed'
+    )
     parser.add_argument('--data', default='voc2007', help='the prepared data set of .pkl files')
     parser.add_argument('--resamples', type=int, default=1000)
     arguments = parser.parse_args()
-    (count, model), (other_count, control) = (
+    if len(arguments.files) % 2:
+        parser.error(f'{arguments.files[-1]} has no control; give the files in pairs')
+    if missing := [str(path) for path in arguments.files if not path.is_file()]:
+        parser.error(f'no such file: {", ".join(missing)}')
+    runs = [
         detection(path, arguments.data) if path.suffix == '.pkl' else segmentation(path)
-        for path in (arguments.model, arguments.control)
-    )
-    if count != other_count:
-        parser.error(f'the files are of {count} and {other_count} images')
-    draws = np.random.default_rng(0).multinomial(
-        count, np.full(count, 1 / count), arguments.resamples
-    )
-    pairs = [(model(weights), control(weights)) for weights in (np.ones(count), *draws)]
-    for name in pairs[0][0]:
-        gain, *resampled = (ours[name] - theirs[name] for ours, theirs in pairs)
-        low, high = np.percentile(resampled, [2.5, 97.5])
-        scores = ' against '.join(f'{side[name]:.2f}' for side in pairs[0])
-        print(f'{name}: {scores}, {gain:+.2f} [{low:+.2f}, {high:+.2f}]')
+        for path in arguments.files
+    ]
+    if any(not np.array_equal(run.truth, runs[0].truth) for run in runs):
+        parser.error('the files are not all of the same images')
+    scorers = [run.score for run in runs]
+    gains = compare(scorers[::2], scorers[1::2], len(runs[0].truth), arguments.resamples)
+    for name, (ours, theirs, low, high) in gains.items():
+        interval = f'[{low:+.2f}, {high:+.2f}]'
+        print(f'{name}: {ours:.2f} against {theirs:.2f}, {ours - theirs:+.2f} {interval}')
 
 
 if __name__ == '__main__':

@@ -23,15 +23,16 @@ def table(kind: str, patterns: list[str], folder: Path) -> str:
         link = f'[{metadata["Label"]}]({os.path.relpath(ROOT / model["Config"], folder)})'
         if kind == 'gains':
             gains = metadata['Gain over Control'].items()
-            rows.append(
-                {'model': link} | {k: '{:+.2f} [{:+.2f}, {:+.2f}]'.format(*v) for k, v in gains}
-            )
+            cells = {metric: '{:+.2f} [{:+.2f}, {:+.2f}]'.format(*gain) for metric, gain in gains}
+            rows.append({'model': link, 'seeds': str(metadata.get('Seeds', 1))} | cells)
             continue
         for result in model['Results']:
             row = {'model': link + (f', {result["Output"]}' if 'Output' in result else '')}
             for metric, value in result['Metrics'].items():
                 digits = 3 if metric.startswith(('BLEU', 'METEOR', 'ROUGE', 'CIDEr')) else 1
                 row[metric] = f'{value:.{digits}f}'
+                if 'Standard Deviation' in result:
+                    row[metric] += f' ± {result["Standard Deviation"][metric]:.{digits}f}'
             if 'Training Minutes' in metadata and 'Output' not in result:
                 row['minutes'] = str(metadata['Training Minutes'])
             rows.append(row)
