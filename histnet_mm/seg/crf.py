@@ -1,5 +1,6 @@
 """The fully connected CRF of Krähenbühl and Koltun, as the paper applies it after HistNet."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,9 @@ from torch import Tensor
 
 from histnet_mm.context.stages import class_logits
 from histnet_mm.errors import InputError
+
+LEAST_ODDS = 0.01
+"""A class takes part only if it has these odds against the best class at some pixel."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,9 @@ class DenseCRF:
             raise InputError('test_cfg.crf needs an extra: pip install pydensecrf2') from error
 
         energies = -class_logits(logits[None].float())[0].log_softmax(0)
+        # Time grows with the classes, and most are nowhere in any one image.
+        present = (energies - energies.amin(0)).amin((1, 2)) < -math.log(LEAST_ODDS)
+        marginals, energies = torch.zeros_like(energies), energies[present]
         classes, height, width = energies.shape
         pixels = image.round().clamp(0, 255).byte().permute(1, 2, 0).contiguous().numpy(force=True)
         crf = DenseCRF2D(width, height, classes)
@@ -37,6 +44,7 @@ class DenseCRF:
         crf.addPairwiseBilateral(
             self.appearance_spread, self.color_spread, pixels, self.appearance_weight
         )
-        marginals = torch.from_numpy(np.array(crf.inference(self.iterations))).to(energies)
-        refined = marginals.reshape(classes, height, width).clamp(min=1e-20).log()
+        inferred = torch.from_numpy(np.array(crf.inference(self.iterations)))
+        marginals[present] = inferred.to(energies).reshape_as(energies)
+        refined = marginals.clamp(min=1e-20).log()
         return refined[1:] - refined[:1] if len(logits) == 1 else refined

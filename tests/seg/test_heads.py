@@ -190,6 +190,18 @@ def test_the_crf_moves_a_boundary_to_the_edge_of_a_non_square_image():
     assert_close(two.argmax(0).bool(), image[0] > 0)
 
 
+@pytest.mark.parametrize('present', [[3], [1, 4], [0, 2, 5]])
+def test_the_crf_leaves_out_absent_classes_without_changing_the_rest(present, monkeypatch):
+    pytest.importorskip('pydensecrf')
+    from histnet_mm.seg import crf
+
+    image, logits = 255 * torch.rand(3, 20, 30), torch.randn(6, 20, 30)
+    logits[present] += 20
+    pruned = crf.DenseCRF()(logits, image)
+    monkeypatch.setattr(crf, 'LEAST_ODDS', 1e-30)
+    assert_close(pruned.exp(), crf.DenseCRF()(logits, image).exp(), atol=1e-3, rtol=0)
+
+
 def test_a_users_own_head_takes_two_lines():
     class HistGCHead(HistHeadMixin, GCHead): ...
 
