@@ -44,6 +44,14 @@ def test_shipped_weights_understand_a_photo(name):
         assert mask.shape == (300, 400) and inferencer.classes[mask[50, 200]] == 'sky'
 
 
+def test_the_shipped_segmentor_sees_no_edge_at_a_width_that_its_stride_does_not_divide():
+    segment = load_inferencer('histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256')
+    rows = [(170, 175, 165)] * 100 + [*np.linspace((140, 150, 140), (120, 135, 90), 156)]
+    lake = np.array(rows, 'u1')[:, None]
+    aligned, odd = (segment(lake.repeat(width, 1))[0] for width in (352, 341))
+    assert (odd[:, -20:] == aligned[:, -20:]).mean() > 0.97
+
+
 def test_the_wheel_carries_configs_tools_and_weights(tmp_path):
     ignored = shutil.ignore_patterns('.venv', '.git', 'work_dirs', '*.egg-info', '.*_cache')
     source = shutil.copytree(

@@ -3,7 +3,7 @@ model = dict(
     backbone=dict(
         model_name='mobilenetv3_large_100.ra_in1k',
         out_indices=(3, 4),
-        model_args=None,
+        model_args=dict(_delete_=True),
         frozen_layers=36,
     ),
     decode_head=dict(

@@ -33,3 +33,10 @@ model = dict(
     ),
     test_cfg=dict(mode='whole', report_stages=True),
 )
+
+# On a side that the stride does not divide, the last cells meet padding that no crop showed them.
+test_pipeline, tta_pipeline = _base_.test_pipeline, _base_.tta_pipeline
+test_pipeline.insert(2, dict(type='ResizeToMultiple', size_divisor=32))
+tta_pipeline[1].transforms.insert(1, [test_pipeline[2]])
+val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+test_dataloader = dict(dataset=dict(pipeline=test_pipeline))

@@ -54,10 +54,10 @@ def _stock_model(config: dict, host: Registry) -> dict:
                 featmap_strides=[extractor.stride],
             )
         elif ours and any(base.__module__.startswith('histnet_mm') for base in ours.__mro__):
-            parent = ours.__bases__[-1]
-            if not ours.__name__.startswith('Hist') or parent.__module__.startswith('histnet_mm'):
+            parents = [b for b in ours.__bases__ if not b.__module__.startswith('histnet_mm')]
+            if not (parents and ours.__name__.startswith(('Hist', 'Tiled'))):
                 raise InputError(f'The hosts have no {kind}, so this base is not a stock model.')
-            node['type'] = parent.__name__
+            node['type'] = parents[-1].__name__
         if node.get('type') != kind or not kind:
             for key in OUR_ARGUMENTS & set(node):
                 del node[key]

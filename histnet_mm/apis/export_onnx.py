@@ -11,15 +11,19 @@ import torch.nn.functional as F
 from mmengine.config import Config
 from torch import Tensor, nn
 
+from histnet_mm.apis.models import eval_dataset
 from histnet_mm.errors import InputError
 
 
 class WholeImage(nn.Module):
-    """Map 0-255 RGB ``images`` (1, 3, H, W) to the final ``logits`` (1, K, H, W)."""
+    """Map 0-255 RGB ``images`` (1, 3, H, W) to the final ``logits`` (1, K, H, W).
 
-    def __init__(self, segmentor: Any) -> None:
+    The network sees them resized to the next multiple of ``divisor``.
+    """
+
+    def __init__(self, segmentor: Any, divisor: int) -> None:
         super().__init__()
-        self.segmentor = segmentor
+        self.segmentor, self.divisor = segmentor, divisor
 
     def forward(self, images: Tensor) -> Tensor:
         model, size = self.segmentor, images.shape[2:]
@@ -27,6 +31,9 @@ class WholeImage(nn.Module):
         if not preprocessor.channel_conversion:  # this model takes OpenCV's BGR as it comes
             images = images.flip(1)
         normalized = (images - getattr(preprocessor, 'mean', 0)) / getattr(preprocessor, 'std', 1)
+        if self.divisor > 1:
+            aligned = [(side + self.divisor - 1) // self.divisor * self.divisor for side in size]
+            normalized = F.interpolate(normalized, aligned, mode='bilinear')
         features = model.extract_feat(normalized)
         if hasattr(head, 'context'):
             stages = head.stage_logits(features, [])
@@ -47,7 +54,9 @@ def export_onnx(cfg: Config, model: Any, folder: Path) -> None:
         )
     import onnxruntime
 
-    graph = WholeImage(model).to(memory_format=torch.contiguous_format).eval()
+    steps = {step['type']: step for step in eval_dataset(cfg)['pipeline']}
+    divisor = steps.get('ResizeToMultiple', dict(size_divisor=1)).get('size_divisor', 32)
+    graph = WholeImage(model, divisor).to(memory_format=torch.contiguous_format).eval()
     path, dynamic = folder / 'model.onnx', torch.export.Dim.DYNAMIC
     try:
         torch.onnx.export(

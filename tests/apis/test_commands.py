@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from helpers import CONFIGS, run
+from helpers import CONFIGS, build, run
 from PIL import Image
 
 from histnet_mm import InputError
@@ -17,6 +17,14 @@ from histnet_mm.data.images import read_rgb
 
 def cli(*arguments):
     main([str(argument) for argument in arguments])
+
+
+def untrained_weights(cfg, folder):
+    model = build(cfg.model, 'mmseg')
+    labels = range(model.num_classes)
+    meta = dict(classes=[str(label) for label in labels], palette=[[0, 0, 0] for _ in labels])
+    torch.save(dict(meta=dict(dataset_meta=meta), state_dict=model.state_dict()), folder / 'a.pth')
+    return folder / 'a.pth'
 
 
 def test_the_demo_resolves_what_the_base_cannot(tmp_path, capsys):
@@ -160,6 +168,32 @@ def test_onnx_matches_the_inferencer_at_another_size(trained, scenes, tmp_path):
     image = np.ascontiguousarray(read_rgb(scenes / 'images/val000.png')[:83, 9:])
     (logits,) = session.run(None, dict(images=image.transpose(2, 0, 1)[None].astype('f4')))
     assert (logits[0].argmax(0) == SegInferencer(*trained('seg'))(image)[0]).mean() > 0.999
+
+
+def test_onnx_resizes_for_a_transformer_as_its_pipeline_does(tmp_path):
+    onnxruntime = pytest.importorskip('onnxruntime')
+    options = {
+        'model.backbone.model_args': dict(dynamic_img_size=True, depth=3, embed_dim=24),
+        'model.backbone.out_indices': (0, 1, 2),
+        'model.decode_head.in_channels': (24, 24, 24),
+        'model.precision': 'fp32',
+    }
+    cfg = load_config('histnet-fcn_dinov2-s_1xb8-1k_stanford-224x224', options)
+    weights = untrained_weights(cfg, tmp_path)
+    session = onnxruntime.InferenceSession(
+        export(cfg, weights, tmp_path / 'out', onnx=True) / 'model.onnx'
+    )
+    image = np.array(Image.fromarray(np.eye(3, dtype='u1')[None] * 255).resize((451, 336)))
+    (logits,) = session.run(None, dict(images=image.transpose(2, 0, 1)[None].astype('f4')))
+    assert (logits[0].argmax(0) == SegInferencer(cfg, weights)(image)[0]).mean() > 0.98
+
+
+@pytest.mark.parametrize('name', ['gcnet', 'encnet', 'pspnet'])
+def test_a_tiled_head_is_exported_as_the_stock_one(name, tmp_path):
+    cfg = load_config(f'{name}_mv3-d16_1xb8-3k_siftflow-256x256')
+    folder = export(cfg, untrained_weights(cfg, tmp_path), tmp_path / 'out', base_only=True)
+    stock = load_config(folder / 'base.py').model.decode_head.type
+    assert f'Tiled{stock}' == cfg.model.decode_head.type
 
 
 def test_a_users_folder_gets_configs_that_train(scenes, tmp_path, capsys):
