@@ -91,6 +91,16 @@ def build_parser() -> argparse.ArgumentParser:
         sub.add_argument('--launcher', choices=['none', 'pytorch', 'slurm', 'mpi'], default='none')
         sub.add_argument('--local_rank', '--local-rank', type=int, help=argparse.SUPPRESS)
 
+    sub = command('compare', 'compare.compare', 'Give a gain over a control, with its interval.')
+    sub.add_argument(
+        'files',
+        nargs='+',
+        metavar='MODEL CONTROL',
+        help='a pair for each seed: .npy from test_evaluator.areas_file, or .pkl from test --out',
+    )
+    sub.add_argument('--data', default='voc2007', help='the prepared data set of .pkl files')
+    sub.add_argument('--resamples', type=int, default=1000)
+
     infer = command('infer', 'infer.infer', 'Run a model on images.', config=True)
     infer.add_argument('paths', nargs='+', metavar='PATH', help='image files and folders')
     infer.add_argument('--out', help='a new or empty folder; default: a new one under work_dirs/')

@@ -79,3 +79,20 @@ class StageIoUMetric(IoUMetric):
             Path(self.areas_file).parent.mkdir(parents=True, exist_ok=True)
             np.save(self.areas_file, areas)
         return {name: float(score) for name, score in metrics.items()}
+
+
+class ReweightedAreas:
+    """The scores of an ``areas_file``'s final output, under any weighting of the images."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            areas = np.asarray(np.load(path))
+        except (ValueError, EOFError) as error:
+            raise InputError(f'{path} is truncated, or no areas_file of a test.') from error
+        if areas.ndim != 4 or areas.shape[2] != 3:
+            raise InputError(f'{path} has the shape {areas.shape}, so it is no areas_file.')
+        self.areas, self.truth = areas[:, 0], areas[:, 0, 2]
+
+    def scores(self, weights: np.ndarray) -> dict[str, float]:
+        """Count each image as many times as ``weights`` (I,) says."""
+        return scores_from_areas(np.tensordot(weights, self.areas, 1))
