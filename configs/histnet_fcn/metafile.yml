@@ -4,11 +4,77 @@ Collections:
   README: configs/histnet_fcn/README.md
   Metadata: {Training Resources: 'one core of an AMD EPYC, bf16'}
 Models:
+- Name: histnet-fcn_mv3-frozen-d16_1xb8-3k_siftflow-256x256
+  In Collection: histnet_fcn
+  Config: configs/histnet_fcn/histnet-fcn_mv3-frozen-d16_1xb8-3k_siftflow-256x256.py
+  Metadata:
+    Label: frozen MobileNetV3 HistNet
+    Seeds: 3
+    Training Minutes: 4
+    Gain over Control:
+      per-pixel: [1.71, 1.11, 2.39]
+      per-class: [2.78, 0.91, 4.54]
+      mIoU: [2.41, 0.78, 3.96]
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Metrics: {per-pixel: 84.59, per-class: 41.32, mIoU: 32.02}
+    Standard Deviation: {per-pixel: 0.11, per-class: 0.59, mIoU: 0.8}
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Output: stage 1
+    Metrics: {per-pixel: 82.74, per-class: 38.4, mIoU: 29.4}
+    Standard Deviation: {per-pixel: 0.11, per-class: 0.12, mIoU: 0.12}
+- Name: fcn_mv3-frozen-d16_1xb8-3k_siftflow-256x256
+  In Collection: histnet_fcn
+  Config: configs/histnet_fcn/fcn_mv3-frozen-d16_1xb8-3k_siftflow-256x256.py
+  Metadata: {Label: frozen MobileNetV3 control, Seeds: 3}
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Metrics: {per-pixel: 82.88, per-class: 38.53, mIoU: 29.61}
+    Standard Deviation: {per-pixel: 0.07, per-class: 0.57, mIoU: 0.43}
+- Name: histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256
+  In Collection: histnet_fcn
+  Config: configs/histnet_fcn/histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256.py
+  Metadata:
+    Label: MobileNetV3 HistNet
+    Seeds: 3
+    Training Minutes: 9
+    Gain over Control:
+      per-pixel: [0.11, -0.43, 0.73]
+      per-class: [3.69, 1.3, 4.79]
+      mIoU: [2.94, 0.67, 3.88]
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Metrics: {per-pixel: 86.27, per-class: 43.49, mIoU: 34.7}
+    Standard Deviation: {per-pixel: 0.59, per-class: 0.96, mIoU: 1.02}
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Output: stage 1
+    Metrics: {per-pixel: 86.12, per-class: 38.73, mIoU: 30.98}
+    Standard Deviation: {per-pixel: 0.37, per-class: 0.68, mIoU: 0.57}
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Output: seed 0, as shipped
+    Metrics: {per-pixel: 86.42, per-class: 44.47, mIoU: 35.49}
+  Weights: histnet_mm/weights/histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256-3d89fc7c.pth
+- Name: fcn_mv3-d16_1xb8-3k_siftflow-256x256
+  In Collection: histnet_fcn
+  Config: configs/histnet_fcn/fcn_mv3-d16_1xb8-3k_siftflow-256x256.py
+  Metadata: {Label: MobileNetV3 control, Seeds: 3}
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Metrics: {per-pixel: 86.16, per-class: 39.8, mIoU: 31.77}
+    Standard Deviation: {per-pixel: 0.31, per-class: 0.75, mIoU: 0.69}
 - Name: histnet-fcn_r18-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn_r18-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: ResNet-18 HistNet
+    Seeds: 1
     Training Minutes: 21
     Gain over Control:
       per-pixel: [-0.29, -1.06, 0.4]
@@ -22,54 +88,100 @@ Models:
     Dataset: SIFT Flow
     Output: stage 1
     Metrics: {per-pixel: 84.94, per-class: 35.62, mIoU: 28.39}
-  - Task: Semantic Segmentation
-    Dataset: SIFT Flow
-    Output: stage 2
-    Metrics: {per-pixel: 85.0, per-class: 37.49, mIoU: 29.38}
 - Name: fcn_r18-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/fcn_r18-d16_1xb8-3k_siftflow-256x256.py
-  Metadata: {Label: ResNet-18 control}
+  Metadata: {Label: ResNet-18 control, Seeds: 1}
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
     Metrics: {per-pixel: 85.29, per-class: 36.5, mIoU: 29.02}
-- Name: histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256
+- Name: histnet-fcn-e2e_mv3-frozen-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
-  Config: configs/histnet_fcn/histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256.py
+  Config: configs/histnet_fcn/histnet-fcn-e2e_mv3-frozen-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
-    Label: MobileNetV3 HistNet
-    Training Minutes: 9
+    Label: frozen MobileNetV3 HistNet, end to end
+    Seeds: 3
+    Training Minutes: 5
     Gain over Control:
-      per-pixel: [0.14, -0.34, 0.65]
-      per-class: [4.6, 1.25, 5.75]
-      mIoU: [3.91, 0.92, 4.84]
+      per-pixel: [2.39, 1.63, 3.27]
+      per-class: [5.83, 3.06, 7.87]
+      mIoU: [4.92, 2.22, 6.5]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.42, per-class: 44.47, mIoU: 35.49}
-  - Task: Semantic Segmentation
-    Dataset: SIFT Flow
-    Output: stage 1
-    Metrics: {per-pixel: 86.2, per-class: 39.29, mIoU: 31.25}
-  - Task: Semantic Segmentation
-    Dataset: SIFT Flow
-    Output: stage 2
-    Metrics: {per-pixel: 86.42, per-class: 44.47, mIoU: 35.49}
-  Weights: histnet_mm/weights/histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256-3d89fc7c.pth
-- Name: fcn_mv3-d16_1xb8-3k_siftflow-256x256
+    Metrics: {per-pixel: 85.28, per-class: 44.36, mIoU: 34.54}
+    Standard Deviation: {per-pixel: 0.15, per-class: 1.14, mIoU: 1.2}
+- Name: histnet-fcn-e2e_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
-  Config: configs/histnet_fcn/fcn_mv3-d16_1xb8-3k_siftflow-256x256.py
-  Metadata: {Label: MobileNetV3 control}
+  Config: configs/histnet_fcn/histnet-fcn-e2e_mv3-d16_1xb8-3k_siftflow-256x256.py
+  Metadata:
+    Label: MobileNetV3 HistNet, end to end
+    Seeds: 3
+    Training Minutes: 8
+    Gain over Control:
+      per-pixel: [-0.27, -0.99, 0.42]
+      per-class: [6.51, 2.74, 8.03]
+      mIoU: [4.33, 1.33, 5.51]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.28, per-class: 39.87, mIoU: 31.58}
+    Metrics: {per-pixel: 85.89, per-class: 46.31, mIoU: 36.1}
+    Standard Deviation: {per-pixel: 0.47, per-class: 0.98, mIoU: 0.84}
+- Name: gcnet_mv3-d16_1xb8-3k_siftflow-256x256
+  In Collection: histnet_fcn
+  Config: configs/histnet_fcn/gcnet_mv3-d16_1xb8-3k_siftflow-256x256.py
+  Metadata:
+    Label: GCHead
+    Seeds: 3
+    Training Minutes: 7
+    Gain over Control:
+      per-pixel: [-0.59, -1.39, 0.27]
+      per-class: [-0.84, -1.91, 0.49]
+      mIoU: [-1.04, -1.99, 0.05]
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Metrics: {per-pixel: 85.57, per-class: 38.96, mIoU: 30.73}
+    Standard Deviation: {per-pixel: 0.32, per-class: 0.81, mIoU: 0.41}
+- Name: encnet_mv3-d16_1xb8-3k_siftflow-256x256
+  In Collection: histnet_fcn
+  Config: configs/histnet_fcn/encnet_mv3-d16_1xb8-3k_siftflow-256x256.py
+  Metadata:
+    Label: EncHead
+    Seeds: 3
+    Training Minutes: 8
+    Gain over Control:
+      per-pixel: [-1.46, -2.35, -0.67]
+      per-class: [-3.16, -5.01, -1.53]
+      mIoU: [-2.76, -4.53, -1.3]
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Metrics: {per-pixel: 84.7, per-class: 36.64, mIoU: 29.01}
+    Standard Deviation: {per-pixel: 0.08, per-class: 0.85, mIoU: 0.63}
+- Name: pspnet_mv3-d16_1xb8-3k_siftflow-256x256
+  In Collection: histnet_fcn
+  Config: configs/histnet_fcn/pspnet_mv3-d16_1xb8-3k_siftflow-256x256.py
+  Metadata:
+    Label: PSPHead
+    Seeds: 3
+    Training Minutes: 11
+    Gain over Control:
+      per-pixel: [0.04, -0.65, 0.69]
+      per-class: [-0.87, -2.29, 0.36]
+      mIoU: [-0.61, -1.8, 0.38]
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: SIFT Flow
+    Metrics: {per-pixel: 86.2, per-class: 38.93, mIoU: 31.15}
+    Standard Deviation: {per-pixel: 0.15, per-class: 0.62, mIoU: 0.42}
 - Name: histnet-fcn-fixbins_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-fixbins_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: fixed bins
+    Seeds: 1
     Gain over Control:
       per-pixel: [0.13, -0.35, 0.62]
       per-class: [4.53, 1.21, 5.69]
@@ -83,6 +195,7 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-unlocked_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: unlocked
+    Seeds: 1
     Gain over Control:
       per-pixel: [0.12, -0.34, 0.62]
       per-class: [4.46, 1.23, 5.61]
@@ -96,6 +209,7 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-fc7global_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: fc7-global
+    Seeds: 1
     Gain over Control:
       per-pixel: [-0.1, -0.55, 0.34]
       per-class: [3.37, -0.09, 4.3]
@@ -109,6 +223,7 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-scoreglobal_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: score-global
+    Seeds: 1
     Gain over Control:
       per-pixel: [-0.01, -0.47, 0.47]
       per-class: [5.18, 1.2, 6.51]
@@ -122,6 +237,7 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-recurrent_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: recurrent
+    Seeds: 1
     Gain over Control:
       per-pixel: [-0.05, -0.55, 0.43]
       per-class: [4.82, 0.97, 5.9]
@@ -135,6 +251,7 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-raw_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: not standardised
+    Seeds: 1
     Gain over Control:
       per-pixel: [-0.06, -0.48, 0.34]
       per-class: [2.01, -0.1, 2.97]
@@ -148,6 +265,7 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-pyramid_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: spatial pyramid
+    Seeds: 1
     Gain over Control:
       per-pixel: [-0.09, -0.59, 0.4]
       per-class: [4.67, 0.97, 5.96]
@@ -161,6 +279,7 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-scaleshift_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: scale and shift
+    Seeds: 1
     Gain over Control:
       per-pixel: [0.04, -0.42, 0.55]
       per-class: [4.47, 0.92, 5.81]
@@ -174,6 +293,7 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-neck_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: histogram neck, no stage
+    Seeds: 1
     Gain over Control:
       per-pixel: [-0.17, -0.66, 0.31]
       per-class: [-0.69, -1.56, 0.22]
@@ -187,35 +307,40 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-mean_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: mean of the stages
+    Seeds: 3
     Gain over Control:
-      per-pixel: [0.09, -0.35, 0.54]
-      per-class: [0.74, -0.28, 1.73]
-      mIoU: [0.68, -0.3, 1.52]
+      per-pixel: [0.06, -0.42, 0.6]
+      per-class: [0.65, -0.51, 1.53]
+      mIoU: [0.52, -0.48, 1.27]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.37, per-class: 40.62, mIoU: 32.27}
+    Metrics: {per-pixel: 86.22, per-class: 40.45, mIoU: 32.29}
+    Standard Deviation: {per-pixel: 0.51, per-class: 0.16, mIoU: 0.23}
 - Name: histnet-fcn-crf_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-crf_mv3-d16_1xb8-3k_siftflow-256x256.py
-  Metadata: {Label: with CRF}
+  Metadata: {Label: with CRF, Seeds: 3}
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.96, per-class: 43.13, mIoU: 35.09}
+    Metrics: {per-pixel: 86.79, per-class: 41.73, mIoU: 34.11}
+    Standard Deviation: {per-pixel: 0.64, per-class: 1.14, mIoU: 1.38}
 - Name: histnet-fcn-slide_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-slide_mv3-d16_1xb8-3k_siftflow-256x256.py
-  Metadata: {Label: 160 px windows}
+  Metadata: {Label: 160 px windows, Seeds: 3}
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 85.01, per-class: 40.67, mIoU: 31.98}
+    Metrics: {per-pixel: 84.97, per-class: 39.62, mIoU: 31.25}
+    Standard Deviation: {per-pixel: 0.3, per-class: 1.23, mIoU: 0.73}
 - Name: histnet-fcn-twopass_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-twopass_mv3-d16_1xb8-3k_siftflow-256x256.py
-  Metadata: {Label: '160 px windows, two passes'}
+  Metadata: {Label: '160 px windows, two passes', Seeds: 3}
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 85.53, per-class: 42.0, mIoU: 33.59}
+    Metrics: {per-pixel: 85.24, per-class: 40.23, mIoU: 32.15}
+    Standard Deviation: {per-pixel: 0.38, per-class: 1.73, mIoU: 1.33}
