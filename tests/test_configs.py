@@ -38,8 +38,10 @@ def model_config(cfg):
 
 def step_and_predict(cfg, model):
     if task_of(cfg) == 'seg':
-        model.data_preprocessor.size = (64, 64)
-        batch = seg_batch((50, 61), (50, 61), classes=model.num_classes)
+        in_patches = 'patch14' in cfg.model.backbone.get('model_name', '')
+        model.data_preprocessor.size = (56, 56) if in_patches else (64, 64)
+        size = (42, 56) if in_patches else (50, 61)
+        batch = seg_batch(size, size, classes=model.num_classes)
     elif task_of(cfg) == 'det':
         model.train_cfg.rcnn.sampler.num = model.roi_head.bbox_sampler.num = 8
         model.test_cfg.rpn.max_per_img = model.roi_head.num_voters = 8
