@@ -181,127 +181,136 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn-fixbins_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: fixed bins
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [0.13, -0.35, 0.62]
-      per-class: [4.53, 1.21, 5.69]
-      mIoU: [3.88, 0.89, 4.81]
+      per-pixel: [0.1, -0.43, 0.71]
+      per-class: [3.62, 1.25, 4.72]
+      mIoU: [2.89, 0.64, 3.82]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.4, per-class: 44.4, mIoU: 35.46}
+    Metrics: {per-pixel: 86.25, per-class: 43.42, mIoU: 34.66}
+    Standard Deviation: {per-pixel: 0.59, per-class: 0.96, mIoU: 1.03}
 - Name: histnet-fcn-unlocked_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-unlocked_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: unlocked
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [0.12, -0.34, 0.62]
-      per-class: [4.46, 1.23, 5.61]
-      mIoU: [3.83, 0.84, 4.72]
+      per-pixel: [0.11, -0.41, 0.7]
+      per-class: [3.61, 1.22, 4.79]
+      mIoU: [2.88, 0.67, 3.82]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.4, per-class: 44.34, mIoU: 35.41}
+    Metrics: {per-pixel: 86.27, per-class: 43.41, mIoU: 34.64}
+    Standard Deviation: {per-pixel: 0.55, per-class: 0.83, mIoU: 0.86}
 - Name: histnet-fcn-fc7global_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-fc7global_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: fc7-global
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [-0.1, -0.55, 0.34]
-      per-class: [3.37, -0.09, 4.3]
-      mIoU: [2.87, -0.04, 3.73]
+      per-pixel: [-0.02, -0.44, 0.44]
+      per-class: [3.17, 0.13, 4.35]
+      mIoU: [2.71, 0.01, 3.63]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.18, per-class: 43.25, mIoU: 34.45}
+    Metrics: {per-pixel: 86.14, per-class: 42.97, mIoU: 34.48}
+    Standard Deviation: {per-pixel: 0.35, per-class: 0.34, mIoU: 0.07}
 - Name: histnet-fcn-scoreglobal_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-scoreglobal_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: score-global
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [-0.01, -0.47, 0.47]
-      per-class: [5.18, 1.2, 6.51]
-      mIoU: [4.32, 0.73, 5.41]
+      per-pixel: [-0.03, -0.54, 0.49]
+      per-class: [4.08, 0.93, 5.97]
+      mIoU: [3.24, 0.44, 4.63]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.27, per-class: 45.06, mIoU: 35.9}
+    Metrics: {per-pixel: 86.13, per-class: 43.88, mIoU: 35.0}
+    Standard Deviation: {per-pixel: 0.49, per-class: 1.2, mIoU: 0.81}
 - Name: histnet-fcn-recurrent_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-recurrent_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: recurrent
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [-0.05, -0.55, 0.43]
-      per-class: [4.82, 0.97, 5.9]
-      mIoU: [3.6, 0.31, 4.33]
+      per-pixel: [-0.04, -0.51, 0.37]
+      per-class: [5.6, 1.84, 7.4]
+      mIoU: [4.07, 0.98, 5.24]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.23, per-class: 44.7, mIoU: 35.18}
+    Metrics: {per-pixel: 86.12, per-class: 45.4, mIoU: 35.84}
+    Standard Deviation: {per-pixel: 0.38, per-class: 0.61, mIoU: 0.69}
 - Name: histnet-fcn-raw_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-raw_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: not standardised
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [-0.06, -0.48, 0.34]
-      per-class: [2.01, -0.1, 2.97]
-      mIoU: [1.96, -0.1, 2.86]
+      per-pixel: [-0.02, -0.45, 0.41]
+      per-class: [0.98, -0.46, 2.0]
+      mIoU: [0.91, -0.42, 1.87]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.22, per-class: 41.89, mIoU: 33.55}
+    Metrics: {per-pixel: 86.14, per-class: 40.78, mIoU: 32.67}
+    Standard Deviation: {per-pixel: 0.34, per-class: 0.97, mIoU: 0.81}
 - Name: histnet-fcn-pyramid_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-pyramid_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: spatial pyramid
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [-0.09, -0.59, 0.4]
-      per-class: [4.67, 0.97, 5.96]
-      mIoU: [3.72, 0.59, 4.71]
+      per-pixel: [-0.02, -0.56, 0.61]
+      per-class: [3.92, 1.07, 5.5]
+      mIoU: [3.09, 0.61, 4.31]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.18, per-class: 44.54, mIoU: 35.3}
+    Metrics: {per-pixel: 86.14, per-class: 43.72, mIoU: 34.85}
+    Standard Deviation: {per-pixel: 0.59, per-class: 1.17, mIoU: 0.61}
 - Name: histnet-fcn-scaleshift_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-scaleshift_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: scale and shift
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [0.04, -0.42, 0.55]
-      per-class: [4.47, 0.92, 5.81]
-      mIoU: [3.86, 0.76, 4.88]
+      per-pixel: [0.07, -0.43, 0.65]
+      per-class: [4.29, 1.36, 5.48]
+      mIoU: [3.42, 0.72, 4.35]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.32, per-class: 44.34, mIoU: 35.44}
+    Metrics: {per-pixel: 86.23, per-class: 44.09, mIoU: 35.18}
+    Standard Deviation: {per-pixel: 0.54, per-class: 0.56, mIoU: 0.71}
 - Name: histnet-fcn-neck_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-neck_mv3-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: histogram neck, no stage
-    Seeds: 1
+    Seeds: 3
     Gain over Control:
-      per-pixel: [-0.17, -0.66, 0.31]
-      per-class: [-0.69, -1.56, 0.22]
-      mIoU: [-0.4, -1.22, 0.4]
+      per-pixel: [-0.14, -0.61, 0.31]
+      per-class: [-0.7, -1.64, 0.16]
+      mIoU: [-0.59, -1.38, 0.15]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 86.11, per-class: 39.19, mIoU: 31.18}
+    Metrics: {per-pixel: 86.02, per-class: 39.1, mIoU: 31.17}
+    Standard Deviation: {per-pixel: 0.36, per-class: 0.31, mIoU: 0.38}
 - Name: histnet-fcn-mean_mv3-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-mean_mv3-d16_1xb8-3k_siftflow-256x256.py
