@@ -1,14 +1,4 @@
-_base_ = './fcn_mv3-d16_1xb8-3k_siftflow-256x256.py'
-model = dict(
-    decode_head=dict(
-        _delete_=True,
-        type='TiledPSPHead',
-        in_channels=(112, 960),
-        in_index=(0, 1),
-        input_transform='resize_concat',
-        channels=128,
-        num_classes=33,
-        norm_cfg=dict(type='SyncBN'),
-        loss_decode=_base_.model.decode_head.loss_decode,
-    )
-)
+_base_ = './gcnet_mv3-d16_1xb8-3k_siftflow-256x256.py'
+model = dict(decode_head=dict(type='TiledPSPHead', channels=128))
+del _base_.model.decode_head.kernel_size
+del _base_.model.decode_head.concat_input
