@@ -1,6 +1,8 @@
-"""Where mmseg says the padding is."""
+"""Where mmseg says the padding is, and whether it flipped the image."""
 
 from collections.abc import Sequence
+
+from torch import Tensor
 
 from histnet_mm.context.geometry import Extent
 from histnet_mm.errors import InputError
@@ -10,6 +12,13 @@ def padding(meta: dict) -> tuple[int, int]:
     """Return the padded rows and columns. Training and testing use different keys."""
     _, right, _, bottom = meta.get('img_padding_size', meta.get('padding_size', (0, 0, 0, 0)))
     return int(bottom), int(right)
+
+
+def unflip(maps: Tensor, meta: dict) -> Tensor:
+    """Undo the pipeline's flip of maps (C, H, W)."""
+    if not meta.get('flip'):
+        return maps
+    return maps.flip({'horizontal': 2, 'vertical': 1}[meta['flip_direction']])
 
 
 def image_extent(meta: dict) -> Extent:

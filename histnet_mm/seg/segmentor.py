@@ -21,7 +21,7 @@ from histnet_mm.errors import InputError
 from histnet_mm.ops import upsampled_argmax
 from histnet_mm.seg.crf import DenseCRF
 from histnet_mm.seg.heads import HistHeadMixin
-from histnet_mm.seg.padding import image_extent, padding
+from histnet_mm.seg.padding import image_extent, padding, unflip
 from histnet_mm.seg.windows import Window, sliding_windows, stitch
 
 TEST_KEYS = {'mode', 'crop_size', 'stride', 'two_pass', 'crf', 'report_stages', 'keep_logits'}
@@ -70,15 +70,27 @@ class HistEncoderDecoder(PrecisionMixin, HistogramNeckMixin, EncoderDecoder):
             )
             if self.crf is not None:
                 image = self._unpad(self._pixels(inputs[index]), (height, width), size, sample)
-                final = self.crf(self._resize(final, size), image)
-            shape = tuple(sample.ori_shape[:2])
-            if self.test_cfg.get('keep_logits', True):
-                scores = self._resize(final, shape)  # the host stores a binary head's probability
-                sample.seg_logits = PixelData(data=scores.sigmoid() if len(scores) == 1 else scores)
-            sample.pred_sem_seg = PixelData(data=self._mask(final, shape))
-            if stages:
-                sample.pred_stages = torch.cat([self._mask(logits, shape) for logits in stages])
+                final = self.refine(final, image)
+            self.store_prediction(sample, final, stages)
         return data_samples
+
+    def refine(self, logits: Tensor, image: Tensor) -> Tensor:
+        """Apply the CRF, if any, at the size of a 0-255 image."""
+        if self.crf is None:
+            return logits
+        return self.crf(self._resize(logits, image.shape[1:]), image)
+
+    def store_prediction(
+        self, sample: SegDataSample, logits: Tensor, stages: Sequence[Tensor] = ()
+    ) -> None:
+        """Put the masks and logits in the sample, at its image's original size."""
+        shape = tuple(sample.ori_shape[:2])
+        if self.test_cfg.get('keep_logits', True):
+            scores = self._resize(logits, shape)  # the host stores a binary head's probability
+            sample.seg_logits = PixelData(data=scores.sigmoid() if len(scores) == 1 else scores)
+        sample.pred_sem_seg = PixelData(data=self._mask(logits, shape))
+        if stages:
+            sample.pred_stages = torch.cat([self._mask(stage, shape) for stage in stages])
 
     def canvas_logits(self, inputs: Tensor, sizes: Sequence[tuple[int, int]]) -> Tensor:
         """Return the final logits, then any stages' along the channels, at any resolution."""
@@ -140,9 +152,7 @@ class HistEncoderDecoder(PrecisionMixin, HistogramNeckMixin, EncoderDecoder):
         """Undo padding and flips. Maps stay small where that leaves the host's result unchanged."""
         if not canvas == size == tuple(sample.ori_shape[:2]):
             maps = self._resize(maps, canvas)[:, : size[0], : size[1]]
-        if sample.get('flip'):
-            maps = maps.flip({'horizontal': 2, 'vertical': 1}[sample.flip_direction])
-        return maps
+        return unflip(maps, sample.metainfo)
 
     def _mask(self, logits: Tensor, size: tuple[int, ...]) -> Tensor:
         if len(logits) == 1:

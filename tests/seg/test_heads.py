@@ -179,6 +179,32 @@ def test_tta_of_equal_views_is_the_plain_prediction(head):
     )
 
 
+@pytest.mark.parametrize('head', [dict(), BINARY])
+def test_tta_refines_once_along_the_upright_image_of_the_middle_size(head):
+    test_cfg = dict(mode='whole', crf=dict())
+    module = segmentor(kind='HistEncoderDecoder', test_cfg=test_cfg, **head)
+    tta, calls = build(dict(type='HistSegTTAModel', module=module), 'mmseg'), []
+    views = [seg_batch(size, size) for size in ((60, 80), (30, 40), (45, 60))]
+    for view in views:
+        for sample in view['data_samples']:
+            sample.set_metainfo(dict(ori_shape=(30, 40), flip=True, flip_direction='horizontal'))
+    batch = {key: [view[key] for view in views] for key in views[0]}
+
+    def crf(logits, image):
+        calls.append(image)
+        return -logits
+
+    tta.module.crf = None
+    plain = predict(tta, batch)
+    tta.module.crf = crf
+    refined = predict(tta, batch)
+    assert_close(calls, [image.flip(2) for image in views[2]['inputs']])
+    for before, after in zip(plain, refined, strict=True):
+        assert after.pred_sem_seg.shape == (30, 40)
+        assert (before.pred_sem_seg.data != after.pred_sem_seg.data).float().mean() > 0.9
+    assert tta.module.crf is crf
+
+
 def test_the_crf_moves_a_boundary_to_the_edge_of_a_non_square_image():
     pytest.importorskip('pydensecrf')
     from histnet_mm.seg.crf import DenseCRF
