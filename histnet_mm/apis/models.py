@@ -39,9 +39,9 @@ def load_model(cfg: Config, weights: str | Path | None) -> Any:
 
             config = sized_model(cfg, source)
         model = revert_sync_batchnorm(MODELS.build(config))
+        check_fit(model, checkpoint, source)
         if task_of(cfg) != 'caption':
             model.dataset_meta = _dataset_meta(checkpoint.get('meta', {}), cfg)
-    check_fit(model, checkpoint, source)
     model.load_state_dict(saved_weights(checkpoint), strict=False)
     return model.eval()
 

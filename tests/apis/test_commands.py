@@ -27,6 +27,15 @@ def untrained_weights(cfg, folder):
     return folder / 'a.pth'
 
 
+def test_a_bare_state_dict_of_another_model_is_blamed_and_not_the_missing_data(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv('HISTNET_DATA', str(tmp_path))
+    torch.save(torch.nn.Linear(2, 2).state_dict(), tmp_path / 'a.pth')
+    with pytest.raises(InputError, match='another model'):
+        SegInferencer('histnet-fcn_mv3-d16_1xb8-3k_siftflow-256x256', tmp_path / 'a.pth')
+
+
 def test_the_demo_resolves_what_the_base_cannot(tmp_path, capsys):
     cli('demo', '--work-dir', tmp_path)
     histnet, base = map(float, re.findall(r'mAcc +([\d.]+)', capsys.readouterr().out))
