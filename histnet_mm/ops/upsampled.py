@@ -18,6 +18,9 @@ from torch.autograd.function import once_differentiable
 from histnet_mm.ops import upsampled_torch
 from histnet_mm.ops.histogram_reference import sum_dtype
 
+WIDEST_PRODUCT = 64
+"""The product's cost grows with the logits' width. Past this, a CPU interpolates faster."""
+
 
 def upsampled_cross_entropy(
     logits: Tensor,
@@ -71,9 +74,13 @@ def _widen(logits: Tensor, size: tuple[int, ...], align_corners: bool) -> tuple[
     """Return the widened logits and the (H, h) matrix that would finish the upsampling."""
     wide = logits.to(sum_dtype(logits)).transpose(1, 2).contiguous()
     options = align_corners, wide.dtype, wide.device
-    if logits.shape[3] != size[1]:
-        with torch.autocast(wide.device.type, enabled=False):
-            wide = F.linear(wide, _interpolation(logits.shape[3], size[1], *options))
+    source, target = logits.shape[3], size[1]
+    with torch.autocast(wide.device.type, enabled=False):
+        if source != target and source > WIDEST_PRODUCT and wide.is_cpu:
+            rows = F.interpolate(wide.flatten(0, 1), target, None, 'linear', align_corners)
+            wide = rows.unflatten(0, wide.shape[:2])
+        elif source != target:
+            wide = F.linear(wide, _interpolation(source, target, *options))
     return wide, _interpolation(logits.shape[2], size[0], *options)
 
 

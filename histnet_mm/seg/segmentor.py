@@ -4,6 +4,7 @@ Shapes: N images, L logits, H x W the padded batch.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -34,7 +35,7 @@ class HistEncoderDecoder(PrecisionMixin, HistogramNeckMixin, EncoderDecoder):
     - ``report_stages``: also predict with each stage alone, as ``pred_stages``.
     - ``two_pass``: in slide mode, the whole image supplies the histogram, not each window.
     - ``crf``: ``dict()`` or some of :class:`DenseCRF`'s fields.
-    - ``keep_logits``: False returns masks alone, which is faster. TTA needs the logits.
+    - ``keep_logits``: False returns masks alone, which is faster.
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -73,6 +74,16 @@ class HistEncoderDecoder(PrecisionMixin, HistogramNeckMixin, EncoderDecoder):
                 final = self.refine(final, image)
             self.store_prediction(sample, final, stages)
         return data_samples
+
+    @contextmanager
+    def predicting_views(self) -> Iterator[None]:
+        """Predict only what test-time augmentation averages: final logits, before any CRF."""
+        saved = self.test_cfg, self.crf
+        self.test_cfg, self.crf = dict(self.test_cfg, keep_logits=True, report_stages=False), None
+        try:
+            yield
+        finally:
+            self.test_cfg, self.crf = saved
 
     def refine(self, logits: Tensor, image: Tensor) -> Tensor:
         """Apply the CRF, if any, at the size of a 0-255 image."""

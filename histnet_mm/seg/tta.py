@@ -8,6 +8,7 @@ from mmseg.structures import SegDataSample
 from torch import Tensor
 
 from histnet_mm.seg.padding import unflip
+from histnet_mm.seg.segmentor import HistEncoderDecoder
 
 
 @MODELS.register_module()
@@ -19,14 +20,12 @@ class HistSegTTAModel(BaseTTAModel):
     """
 
     def test_step(self, data: dict) -> list[SegDataSample]:
-        crf = getattr(self.module, 'crf', None)
-        if crf is None:
+        if not isinstance(self.module, HistEncoderDecoder):
             return super().test_step(data)
-        self.module.crf = None
-        try:
+        with self.module.predicting_views():
             merged = super().test_step(data)
-        finally:
-            self.module.crf = crf
+        if self.module.crf is None:
+            return merged
         for index, sample in enumerate(merged):
             scores = sample.seg_logits.data
             logits = scores.logit(eps=1e-6) if len(scores) == 1 else scores
@@ -44,7 +43,6 @@ class HistSegTTAModel(BaseTTAModel):
                 mean = scores.softmax(1).mean(0).clamp(min=1e-20).log()
                 mask = mean.argmax(0, keepdim=True)
             sample.seg_logits, sample.pred_sem_seg = PixelData(data=mean), PixelData(data=mask)
-            sample.pop('pred_stages', None)
         return [views[0] for views in data_samples_list]
 
 

@@ -7,7 +7,7 @@ from torch.testing import assert_close
 
 from histnet_mm.ops import upsampled_argmax, upsampled_cross_entropy, upsampled_torch
 
-sizes = st.tuples(st.integers(1, 9), st.integers(1, 9))
+sizes = st.tuples(st.integers(1, 9), st.integers(1, 9) | st.integers(63, 67))
 
 
 @pytest.mark.parametrize('dtype', [torch.float32, torch.float64])  # Numba's path and torch's

@@ -181,7 +181,7 @@ def test_tta_of_equal_views_is_the_plain_prediction(head):
 
 @pytest.mark.parametrize('head', [dict(), BINARY])
 def test_tta_refines_once_along_the_upright_image_of_the_middle_size(head):
-    test_cfg = dict(mode='whole', crf=dict())
+    test_cfg = dict(mode='whole', crf=dict(), keep_logits=False, report_stages=True)
     module = segmentor(kind='HistEncoderDecoder', test_cfg=test_cfg, **head)
     tta, calls = build(dict(type='HistSegTTAModel', module=module), 'mmseg'), []
     views = [seg_batch(size, size) for size in ((60, 80), (30, 40), (45, 60))]
@@ -200,7 +200,7 @@ def test_tta_refines_once_along_the_upright_image_of_the_middle_size(head):
     refined = predict(tta, batch)
     assert_close(calls, [image.flip(2) for image in views[2]['inputs']])
     for before, after in zip(plain, refined, strict=True):
-        assert after.pred_sem_seg.shape == (30, 40)
+        assert after.pred_sem_seg.shape == (30, 40) and 'pred_stages' not in after
         assert (before.pred_sem_seg.data != after.pred_sem_seg.data).float().mean() > 0.9
     assert tta.module.crf is crf
 
