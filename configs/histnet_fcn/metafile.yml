@@ -74,28 +74,31 @@ Models:
   Config: configs/histnet_fcn/histnet-fcn_r18-d16_1xb8-3k_siftflow-256x256.py
   Metadata:
     Label: ResNet-18 HistNet
-    Seeds: 1
+    Seeds: 3
     Training Minutes: 21
     Gain over Control:
-      per-pixel: [-0.29, -1.06, 0.4]
-      per-class: [1.0, -0.12, 2.16]
-      mIoU: [0.36, -0.65, 2.09]
+      per-pixel: [0.14, -0.54, 0.88]
+      per-class: [1.5, 0.03, 3.0]
+      mIoU: [0.82, -0.46, 2.36]
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 85.0, per-class: 37.49, mIoU: 29.38}
+    Metrics: {per-pixel: 85.35, per-class: 38.0, mIoU: 29.73}
+    Standard Deviation: {per-pixel: 0.41, per-class: 0.97, mIoU: 0.72}
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
     Output: stage 1
-    Metrics: {per-pixel: 84.94, per-class: 35.62, mIoU: 28.39}
+    Metrics: {per-pixel: 85.36, per-class: 35.84, mIoU: 28.72}
+    Standard Deviation: {per-pixel: 0.54, per-class: 0.43, mIoU: 0.7}
 - Name: fcn_r18-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/fcn_r18-d16_1xb8-3k_siftflow-256x256.py
-  Metadata: {Label: ResNet-18 control, Seeds: 1}
+  Metadata: {Label: ResNet-18 control, Seeds: 3}
   Results:
   - Task: Semantic Segmentation
     Dataset: SIFT Flow
-    Metrics: {per-pixel: 85.29, per-class: 36.5, mIoU: 29.02}
+    Metrics: {per-pixel: 85.2, per-class: 36.5, mIoU: 28.92}
+    Standard Deviation: {per-pixel: 0.13, per-class: 0.28, mIoU: 0.21}
 - Name: histnet-fcn-e2e_mv3-frozen-d16_1xb8-3k_siftflow-256x256
   In Collection: histnet_fcn
   Config: configs/histnet_fcn/histnet-fcn-e2e_mv3-frozen-d16_1xb8-3k_siftflow-256x256.py
