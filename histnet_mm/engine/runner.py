@@ -22,6 +22,7 @@ from histnet_mm.engine.checkpoint_hook import ATOMIC, unwrap
 from histnet_mm.engine.freezing import frozen_norms, train_only
 from histnet_mm.engine.phases import FINAL, remaining_phases
 from histnet_mm.engine.precision import PrecisionMixin
+from histnet_mm.engine.ranks import closing_barrier
 from histnet_mm.errors import InputError
 from histnet_mm.files import replacing
 
@@ -133,8 +134,18 @@ class HistRunner(Runner):
         if Path(cfg.work_dir) != Path(self.work_dir) and is_main_process():
             with replacing(Path(self.work_dir, FINAL)) as link:
                 link.symlink_to(Path(cfg.phase.name, FINAL))
-        barrier()
+        closing_barrier()
         return self.model
+
+    def val(self) -> dict:
+        scores = super().val()
+        closing_barrier()
+        return scores
+
+    def test(self) -> dict:
+        scores = super().test()
+        closing_barrier()
+        return scores
 
     def _train_phase(self) -> nn.Module:
         self.is_fine_tuning = self.cfg.phase.train != 'new' and not self._resume
