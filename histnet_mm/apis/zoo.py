@@ -52,4 +52,5 @@ def _from_hub(source: str) -> Path:
             return Path(hub.hf_hub_download(repository, names[0]))
     except (OSError, ValueError) as error:
         raise InputError(f'{source} could not be downloaded: {error}') from error
-    raise InputError(f'{source} holds the checkpoints {names}. Name one: hf://{repository}/FILE.')
+    found = ', '.join(names) or 'no .pth file'
+    raise InputError(f'{source} holds {found}. Name one checkpoint: hf://{repository}/FILE.')

@@ -117,6 +117,10 @@ def test_published_weights_are_checked_from_a_path_a_url_and_the_hub(
     assert find_weights('hf://user/repo') == str(good)
     with pytest.raises(InputError, match='hash'):
         find_weights(f'hf://user/repo/{bad.name}')
+    for files, found in (['README.md'], 'no .pth file'), (['a.pth', 'b.pth'], 'a.pth, b.pth'):
+        monkeypatch.setattr(huggingface_hub, 'list_repo_files', lambda repo, files=files: files)
+        with pytest.raises(InputError, match=f'holds {found}. Name one'):
+            find_weights('hf://user/repo')
 
     monkeypatch.setenv('no_proxy', '127.0.0.1')
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
