@@ -2,6 +2,7 @@
 
 import multiprocessing
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -69,6 +70,7 @@ def race(
 
 
 def _serve(connection: Connection, make: Callable[[], Work]) -> None:
+    sys.stdout = sys.stderr  # keeps the hosts' messages out of the table
     work = make()
     connection.send(work())
     work()
