@@ -26,6 +26,11 @@ class Folder:
         found = [c for c in candidates if any(p.name.lower() == 'images' for p in c.glob('*'))]
         if not found:
             raise InputError(f'{roots[-1]} has no folder called images.')
+        if others := [folder for folder in found[1:] if folder.name.lower() != 'images']:
+            raise InputError(
+                f'{found[0]} and {others[0]} both hold a folder called images. Put all images in '
+                'one, and name the splits in train.txt, val.txt and test.txt.'
+            )
         self.root, self.writer, self.void = found[0], writer, void
         self.entries = {path.name.lower(): path for path in self.root.iterdir()}
         self.images = FileIndex(self.entries['images'])

@@ -45,6 +45,8 @@ def prepare(
     if kind != 'folder' and (kind not in PUBLIC or void is not None):
         raise InputError(f"The kind is 'folder', which alone takes --void, or one of {[*PUBLIC]}.")
     paths = [Path(source) for source in sources]
+    if kind == 'folder' and len(paths) > 1:
+        raise InputError(f'Give one folder or archive. Move what {paths[1]} holds into {paths[0]}.')
     target = data_root() / (name or (paths[0].resolve().stem if kind == 'folder' else kind))
     with writing(target, exif) as writer:
         roots = unpack(paths, writer.scratch)
