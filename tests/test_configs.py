@@ -13,8 +13,8 @@ from histnet_mm.apis.configs import load_config, task_of
 from histnet_mm.apis.models import scope_of
 from histnet_mm.caption.chain import convnet_chain
 from histnet_mm.caption.datasets import CaptionedImage
-from histnet_mm.engine.freezing import train_only
 from histnet_mm.engine.phases import phase_configs
+from histnet_mm.models.freezing import train_only
 
 PATHS = sorted(ROOT.glob('configs/[!_]*/*.py'))
 STEPPED = set()

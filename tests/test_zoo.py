@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT, run
 
 from histnet_mm.apis import load_inferencer
-from histnet_mm.apis.zoo import zoo_models
+from histnet_mm.checkpoints.zoo import zoo_models
 
 SHIPPED = {
     name: ROOT / model['Weights'] for name, model in zoo_models().items() if 'Weights' in model
@@ -74,7 +74,7 @@ def test_the_wheel_carries_configs_tools_and_weights(tmp_path):
         tmp_path,
     )
     zipfile.ZipFile(next(tmp_path.glob('*.whl'))).extractall(tmp_path / 'site')
-    code = 'import histnet_mm.apis.zoo as zoo, histnet_mm, sys; name = sys.argv[1]; '
+    code = 'import histnet_mm.checkpoints.zoo as zoo, histnet_mm, sys; name = sys.argv[1]; '
     code += 'print(histnet_mm.config_path(name), zoo.find_weights(name))'
     paths = run('-c', code, next(iter(SHIPPED)), cwd=tmp_path / 'site').split()
     assert len(paths) == 2 and all(path.startswith(str(tmp_path / 'site')) for path in paths)

@@ -10,7 +10,7 @@ import re
 from fnmatch import filter as matching
 from pathlib import Path
 
-from histnet_mm.apis.zoo import zoo_models
+from histnet_mm.checkpoints.zoo import zoo_models
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r'(<!-- (results|gains): (.+?) -->\n).*?(<!-- end -->)', re.DOTALL)

@@ -66,9 +66,3 @@ def gains(
     ]
     columns = *scores(np.ones(images)).mean(1), *np.percentile(resampled, [2.5, 97.5], axis=0)
     return dict(zip(runs[0].scores(np.ones(images)), map(Gain, *columns), strict=True))
-
-
-def compare(files: Sequence[str], data: str, resamples: int) -> None:
-    for name, (model, control, low, high) in gains(files, data, resamples).items():
-        interval = f'[{low:+.2f}, {high:+.2f}]'
-        print(f'{name}: {model:.2f} against {control:.2f}, {model - control:+.2f} {interval}')

@@ -7,8 +7,8 @@ from typing import Any
 from mmengine.config import Config
 from mmengine.utils import import_modules_from_strings
 
-from histnet_mm.apis.mmcv_build import require_mmcv
 from histnet_mm.errors import InputError
+from histnet_mm.mmcv_ops.build import require_mmcv
 from histnet_mm.paths import find_config
 
 TASKS = dict(mmseg='seg', mmdet='det', mmengine='caption')

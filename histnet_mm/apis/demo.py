@@ -7,9 +7,9 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from histnet_mm.apis.mmcv_build import mmcv_installed, setup_mmcv
 from histnet_mm.data.scenes import write_scenes
 from histnet_mm.files import fresh_folder
+from histnet_mm.mmcv_ops.build import mmcv_installed, setup_mmcv
 
 LOADERS = ('train_dataloader', 'val_dataloader', 'test_dataloader')
 CONFIGS = dict(

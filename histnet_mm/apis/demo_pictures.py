@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from histnet_mm.apis import figures, overlays
 from histnet_mm.apis.explain import Panels, run_with_histograms
 from histnet_mm.apis.inferencers import Detections
 from histnet_mm.data.images import read_rgb
 from histnet_mm.data.prepared import Prepared
+from histnet_mm.visualization import figures, overlays
 
 
 def _first_of_each_kind(folder: Path) -> list[tuple[np.ndarray, np.ndarray, Detections]]:

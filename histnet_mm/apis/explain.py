@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from histnet_mm.apis import figures, overlays
-from histnet_mm.apis.figures import Panel
 from histnet_mm.apis.inferencers import Detections, load_inferencer
 from histnet_mm.data.images import read_rgb
 from histnet_mm.errors import InputError
 from histnet_mm.ops import LearnableHistogram
+from histnet_mm.visualization import figures, overlays
+from histnet_mm.visualization.figures import Panel
 
 Panels = list[tuple[str, Panel]]
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from histnet_mm.apis.configs import load_config, task_of
-from histnet_mm.apis.export_base import export_base
-from histnet_mm.apis.export_onnx import export_onnx
 from histnet_mm.apis.models import load_model
 from histnet_mm.errors import InputError
+from histnet_mm.export.base_only import export_base
+from histnet_mm.export.onnx import export_onnx
 from histnet_mm.files import fresh_folder
 
 

@@ -10,11 +10,10 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
-from histnet_mm.apis import overlays
 from histnet_mm.apis.inferencers import as_rgb, batches, expand, load_inferencer
-from histnet_mm.engine.allocator import reuse_freed_memory
 from histnet_mm.errors import InputError
 from histnet_mm.files import fresh_folder, replacing, unique_stem
+from histnet_mm.visualization import overlays
 
 
 class ResultWriter:
@@ -101,7 +100,6 @@ def infer(
     pictures: bool = True,
     **model: Any,
 ) -> Path:
-    reuse_freed_memory()
     images = expand(paths)
     inferencer = load_inferencer(config, **model)
     folder = fresh_folder(out, 'work_dirs/infer')

@@ -8,8 +8,8 @@ from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import DATASETS, MODELS, DefaultScope
 
 from histnet_mm.apis.configs import task_of
-from histnet_mm.apis.zoo import find_weights
-from histnet_mm.engine.loading import check_fit, read_checkpoint, saved_weights
+from histnet_mm.checkpoints.loading import check_fit, read_checkpoint, saved_weights
+from histnet_mm.checkpoints.zoo import find_weights
 from histnet_mm.errors import InputError
 
 

@@ -9,7 +9,7 @@ from mmengine.dist import is_main_process
 from mmengine.registry import RUNNERS
 
 from histnet_mm.apis.configs import load_config, task_of
-from histnet_mm.apis.zoo import find_weights
+from histnet_mm.checkpoints.zoo import find_weights
 from histnet_mm.errors import InputError
 
 

@@ -22,8 +22,8 @@ from histnet_mm.caption.scaler import FeatureScaler
 from histnet_mm.caption.search import beam_search
 from histnet_mm.caption.views import Source
 from histnet_mm.caption.vocabulary import Vocabulary, pack_names
-from histnet_mm.engine.precision import PrecisionMixin
 from histnet_mm.errors import InputError
+from histnet_mm.models.precision import PrecisionMixin
 
 
 class FeatureLookup(BaseDataPreprocessor):

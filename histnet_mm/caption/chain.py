@@ -14,7 +14,7 @@ from mmengine.config import Config
 from mmengine.registry import DATASETS
 
 from histnet_mm.caption.vocabulary import frequent_words, unpack_names
-from histnet_mm.engine.loading import read_checkpoint
+from histnet_mm.checkpoints.loading import read_checkpoint
 from histnet_mm.engine.phases import FINAL
 from histnet_mm.errors import InputError
 from histnet_mm.paths import find_config

@@ -14,10 +14,10 @@ from mmengine.registry import MODELS
 from torch import Tensor, nn
 
 from histnet_mm.caption.vocabulary import pack_names, unpack_names
-from histnet_mm.engine.backbones import PretrainedBackbone
-from histnet_mm.engine.loading import read_checkpoint
-from histnet_mm.engine.precision import PrecisionMixin
+from histnet_mm.checkpoints.loading import read_checkpoint
 from histnet_mm.errors import InputError
+from histnet_mm.models.backbones import PretrainedBackbone
+from histnet_mm.models.precision import PrecisionMixin
 from histnet_mm.ops import LearnableHistogram
 
 

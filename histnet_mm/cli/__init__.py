@@ -1,1 +1,4 @@
-"""Argument parsing. Each command imports what it needs only once it runs."""
+"""The command line: one module per command, each with ``add_arguments`` and ``run``.
+
+A command imports what it calls inside ``run``, so that ``--help`` and a mistyped name are instant.
+"""

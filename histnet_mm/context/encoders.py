@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from histnet_mm.context.geometry import pyramid_cells
 from histnet_mm.context.standardize import RunningStandardizer
-from histnet_mm.engine.freezing import Bins
 from histnet_mm.errors import InputError
+from histnet_mm.models.freezing import Bins
 from histnet_mm.ops import LearnableHistogram
 
 

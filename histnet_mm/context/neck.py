@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from histnet_mm.context.encoders import build_encoder
 from histnet_mm.context.geometry import Extent, valid_cells
-from histnet_mm.engine.freezing import Addition
 from histnet_mm.errors import InputError
+from histnet_mm.models.freezing import Addition
 
 
 @MODELS.register_module()

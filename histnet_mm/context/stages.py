@@ -13,8 +13,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from histnet_mm.context.encoders import ContextEncoder, build_encoder
-from histnet_mm.engine.freezing import Addition
 from histnet_mm.errors import InputError
+from histnet_mm.models.freezing import Addition
 
 
 def class_logits(logits: Tensor) -> Tensor:

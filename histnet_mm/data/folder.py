@@ -12,9 +12,10 @@ from histnet_mm.data.classes import Color, read_classes
 from histnet_mm.data.coco import read_captions, read_instances
 from histnet_mm.data.images import FileIndex, visible_files
 from histnet_mm.data.masks import MaskReader
+from histnet_mm.data.splits import hold_out
 from histnet_mm.data.text import name_key, read_lines
 from histnet_mm.data.voc import read_voc_xml
-from histnet_mm.data.writer import Writer, hold_out
+from histnet_mm.data.writer import Writer
 from histnet_mm.errors import InputError
 
 

@@ -8,16 +8,19 @@ SPLIT.instances.json      boxes in COCO's format
 SPLIT.captions.json       captions in COCO's format
 """
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from histnet_mm.data.splits import hold_out
 from histnet_mm.errors import InputError
 from histnet_mm.paths import data_root
 
 FORMAT = 1
 VOID = 255
+MOST_HELD = 500
 
 
 class Prepared:
@@ -38,6 +41,8 @@ class Prepared:
         return data_root() / name
 
     def annotation_file(self, split: str, kind: str) -> Path:
+        """Return a split's file. A ``.held`` or ``.rest`` part has that of its whole split."""
+        split = split.removesuffix('.held').removesuffix('.rest')
         path = self.root / f'{split}.{kind}.json'
         if not path.is_file():
             present = ', '.join(sorted(file.stem for file in self.root.glob('*.*.json')))
@@ -47,7 +52,31 @@ class Prepared:
         return path
 
     def annotations(self, split: str, kind: str) -> Any:
-        return json.loads(self.annotation_file(split, kind).read_bytes())
+        """Read a split. ``SPLIT.held`` is a seeded twentieth of it, and ``SPLIT.rest`` the others.
+
+        They give validation images to a data set whose only held-out split is tested on.
+        """
+        whole = json.loads(self.annotation_file(split, kind).read_bytes())
+        if not split.endswith(('.held', '.rest')):
+            return whole
+        images = whole if kind == 'masks' else whole['images']
+        rest, held = hold_out(images, min(max(1, len(images) // 20), MOST_HELD))
+        images = held if split.endswith('.held') else rest
+        if kind == 'masks':
+            return images
+        ids = {image['id'] for image in images}
+        annotations = [item for item in whole['annotations'] if item['image_id'] in ids]
+        return dict(whole, images=images, annotations=annotations)
+
+    def fingerprint(self, split: str) -> str:
+        """Return a digest of a split's labels and its files' sizes. Moving the set keeps it."""
+        digest = hashlib.sha256(json.dumps(self.info).encode())
+        for path in sorted(self.root.glob(f'{split.partition(".")[0]}.*.json')):
+            digest.update(path.read_bytes())
+        for folder in ('images', 'masks'):
+            sizes = sorted(path.stat().st_size for path in self.root.glob(f'{folder}/[!.]*'))
+            digest.update(repr(sizes).encode())
+        return digest.hexdigest()[:16]
 
 
 def check_class_count(cfg: Mapping, key: str, count: int | None, setting: str) -> None:

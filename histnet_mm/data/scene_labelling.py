@@ -12,8 +12,9 @@ from histnet_mm.data.archives import locate
 from histnet_mm.data.classes import Classes
 from histnet_mm.data.images import FileIndex
 from histnet_mm.data.masks import MaskReader
+from histnet_mm.data.splits import hold_out
 from histnet_mm.data.text import read_lines
-from histnet_mm.data.writer import Writer, hold_out
+from histnet_mm.data.writer import Writer
 from histnet_mm.errors import InputError
 
 

@@ -1,13 +1,11 @@
 """Write a prepared data set. It appears under its name only when it is whole."""
 
 import json
-import random
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -15,24 +13,13 @@ from PIL import Image, ImageOps
 from histnet_mm.data.images import Frame, annotated_frame, open_image, orientation
 from histnet_mm.data.prepared import FORMAT
 from histnet_mm.errors import InputError
-from histnet_mm.files import unique_stem
-
-T = TypeVar('T')
+from histnet_mm.files import staging, unique_stem
 
 
 class StoredImage(NamedTuple):
     file_name: str
     width: int
     height: int
-
-
-def hold_out(items: Sequence[T], count: int, seed: int = 0) -> tuple[list[T], list[T]]:
-    """Split off ``count`` items, the same ones on every machine and Python."""
-    generator = random.Random(seed)  # only random() is promised never to change
-    keys = [generator.random() for _ in items]
-    held = set(sorted(range(len(items)), key=keys.__getitem__)[:count])
-    kept = [item for index, item in enumerate(items) if index not in held]
-    return kept, [item for index, item in enumerate(items) if index in held]
 
 
 def default_palette(count: int) -> list[list[int]]:
@@ -111,11 +98,8 @@ class Writer:
 def writing(target: Path, frame: Frame | None = None) -> Iterator[Writer]:
     if target.exists():
         raise InputError(f'{target} exists already. Delete it or choose another --name.')
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        prefix=f'.{target.name}.partial-', dir=target.parent
-    ) as staging:
-        writer = Writer(Path(staging, 'prepared'), Path(staging, 'unpacked'), frame)
+    with staging(target) as folder:
+        writer = Writer(folder / 'prepared', folder / 'unpacked', frame)
         yield writer
         (writer.root / 'dataset.json').write_text(json.dumps(writer.info))
         writer.root.rename(target)

@@ -7,8 +7,8 @@ from mmdet.models import Shared2FCBBoxHead
 from mmdet.registry import MODELS
 from torch import nn
 
-from histnet_mm.engine.backbones import StartsFromImageNet
-from histnet_mm.engine.vgg import imagenet_vgg
+from histnet_mm.models.backbones import StartsFromImageNet
+from histnet_mm.models.vgg import imagenet_vgg
 
 
 @MODELS.register_module()

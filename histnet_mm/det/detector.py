@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.utils._pytree import tree_map_only
 
 from histnet_mm.context import HistogramNeckMixin
-from histnet_mm.engine.precision import PrecisionMixin
+from histnet_mm.models.precision import PrecisionMixin
 
 
 def _outputs_in_fp32(module: nn.Module, inputs: tuple, outputs: Any) -> Any:

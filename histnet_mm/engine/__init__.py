@@ -1,5 +1,5 @@
 """The runner and what mmengine lacks. Importing this registers it all in mmengine's registries."""
 
-from histnet_mm.engine import backbones, checkpoint_hook, loading, loops, runner, samples, vgg
+from histnet_mm.engine import checkpoint_hook, loops, runner, samples
 
-__all__ = ['backbones', 'checkpoint_hook', 'loading', 'loops', 'runner', 'samples', 'vgg']
+__all__ = ['checkpoint_hook', 'loops', 'runner', 'samples']

@@ -17,7 +17,7 @@ from mmengine.runner import Runner
 from torch import nn
 
 from histnet_mm import __version__
-from histnet_mm.engine.loading import FORMAT, check_fit
+from histnet_mm.checkpoints.loading import FORMAT, check_fit
 from histnet_mm.errors import InputError
 from histnet_mm.files import replacing
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from mmengine.config import Config
 from mmengine.dist import barrier, is_main_process
 
+from histnet_mm.checkpoints.loading import load_from_local
 from histnet_mm.engine.checkpoint_hook import last_save
-from histnet_mm.engine.loading import load_from_local
 from histnet_mm.errors import InputError
 from histnet_mm.files import replacing
 

@@ -16,15 +16,14 @@ from mmengine.registry import RUNNERS
 from mmengine.runner import Runner
 from torch import nn
 
-from histnet_mm.engine.allocator import reuse_freed_memory
-from histnet_mm.engine.backbones import StartsFromImageNet
 from histnet_mm.engine.checkpoint_hook import ATOMIC, unwrap
-from histnet_mm.engine.freezing import frozen_norms, train_only
 from histnet_mm.engine.phases import FINAL, remaining_phases
-from histnet_mm.engine.precision import PrecisionMixin
 from histnet_mm.engine.ranks import closing_barrier
 from histnet_mm.errors import InputError
 from histnet_mm.files import replacing
+from histnet_mm.models.backbones import StartsFromImageNet
+from histnet_mm.models.freezing import frozen_norms, train_only
+from histnet_mm.models.precision import PrecisionMixin
 
 
 class BufferHook(Hook):
@@ -77,10 +76,8 @@ class HistRunner(Runner):
         return super().from_cfg(cfg)
 
     def setup_env(self, env_cfg: dict) -> None:
-        if get_device() == 'cpu':
-            reuse_freed_memory()
-            if self.launcher == 'pytorch' and not is_distributed():
-                torch.distributed.init_process_group('gloo')
+        if get_device() == 'cpu' and self.launcher == 'pytorch' and not is_distributed():
+            torch.distributed.init_process_group('gloo')
         super().setup_env(env_cfg)
 
     def build_model(self, model: nn.Module | dict) -> nn.Module:

@@ -22,7 +22,7 @@ WIDEST_PRODUCT = 64
 """The product's cost grows with the logits' width. Past this, a CPU interpolates faster."""
 
 
-def upsampled_cross_entropy(
+def fused_cross_entropy(
     logits: Tensor,
     labels: Tensor,
     class_weights: Tensor | None = None,

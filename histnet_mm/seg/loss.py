@@ -12,7 +12,7 @@ from mmseg.structures import SegDataSample
 from torch import Tensor
 
 from histnet_mm.context.stages import class_logits
-from histnet_mm.ops import upsampled_cross_entropy
+from histnet_mm.ops import fused_cross_entropy
 
 
 def has_plain_cross_entropy(head: BaseDecodeHead) -> bool:
@@ -30,7 +30,7 @@ def tiled_loss(head: BaseDecodeHead, logits: Tensor, labels: Tensor) -> dict[str
     """Give the host's loss and accuracy of logits (N, L, h, w) against labels (N, H, W)."""
     loss = head.loss_decode
     weights = None if loss.class_weight is None else logits.new_tensor(loss.class_weight)
-    total, correct = upsampled_cross_entropy(
+    total, correct = fused_cross_entropy(
         class_logits(logits), labels, weights, head.ignore_index, head.align_corners
     )
     valid = labels != head.ignore_index

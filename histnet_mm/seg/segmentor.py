@@ -17,8 +17,8 @@ from torch import Tensor
 
 from histnet_mm.context import HistogramNeckMixin
 from histnet_mm.context.geometry import valid_cells
-from histnet_mm.engine.precision import PrecisionMixin
 from histnet_mm.errors import InputError
+from histnet_mm.models.precision import PrecisionMixin
 from histnet_mm.ops import upsampled_argmax
 from histnet_mm.seg.crf import DenseCRF
 from histnet_mm.seg.heads import HistHeadMixin

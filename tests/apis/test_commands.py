@@ -9,10 +9,11 @@ from helpers import CONFIGS, build, run
 from PIL import Image
 
 from histnet_mm import InputError
-from histnet_mm.apis import SegInferencer, load_config, load_inferencer, mmcv_build
+from histnet_mm.apis import SegInferencer, load_config, load_inferencer
 from histnet_mm.apis.export import export
 from histnet_mm.cli.main import main
 from histnet_mm.data.images import read_rgb
+from histnet_mm.mmcv_ops import build as mmcv_build
 
 
 def cli(*arguments):
@@ -119,7 +120,7 @@ def test_explain(trained, scenes, tmp_path, task):
 
 
 def test_a_class_name_is_drawn_as_text(tmp_path):
-    from histnet_mm.apis import figures
+    from histnet_mm.visualization import figures
 
     figures.save_figure([('t', figures.bars([r'$\nonsense{$'], [1], 'x'))], tmp_path / 'a.svg', 1)
     assert r'$\nonsense{$' in (tmp_path / 'a.svg').read_text()

@@ -14,7 +14,8 @@ from scipy.io import savemat
 from histnet_mm import InputError
 from histnet_mm.data import archives
 from histnet_mm.data.prepare import prepare
-from histnet_mm.data.writer import default_palette, hold_out
+from histnet_mm.data.splits import hold_out
+from histnet_mm.data.writer import default_palette
 
 
 def put(root, name, content=None):

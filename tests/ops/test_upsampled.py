@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from histnet_mm.ops import upsampled_argmax, upsampled_cross_entropy, upsampled_torch
+from histnet_mm.ops import fused_cross_entropy, upsampled_argmax, upsampled_torch
 
 sizes = st.tuples(st.integers(1, 9), st.integers(1, 9) | st.integers(63, 67))
 
@@ -25,7 +25,7 @@ def test_matches_upsampling_first(dtype, small, large, classes, align_corners, s
     full = F.interpolate(logits, large, mode='bilinear', align_corners=align_corners)
     expected = F.cross_entropy(full, labels, weights, ignore_index=255, reduction='sum')
 
-    loss, correct = upsampled_cross_entropy(logits, labels, weights, 255, align_corners)
+    loss, correct = fused_cross_entropy(logits, labels, weights, 255, align_corners)
 
     assert_close(loss, expected, rtol=1e-4, atol=1e-4)
     gradients = [torch.autograd.grad(3 * total, logits)[0] for total in (loss, expected)]
@@ -36,15 +36,15 @@ def test_matches_upsampling_first(dtype, small, large, classes, align_corners, s
 
 def test_tiles_do_not_change_the_result(monkeypatch):
     logits, labels = torch.randn(2, 3, 4, 4).double(), torch.randint(3, (2, 17, 16))
-    whole = upsampled_cross_entropy(logits, labels)
+    whole = fused_cross_entropy(logits, labels)
     monkeypatch.setattr(upsampled_torch, 'TILE_ELEMENTS', 300)
-    assert_close(upsampled_cross_entropy(logits, labels), whole)
+    assert_close(fused_cross_entropy(logits, labels), whole)
 
 
 @pytest.mark.parametrize('dtype', [torch.float32, torch.float64])
 def test_stray_labels_are_named_and_nan_shows(dtype):
     logits = torch.zeros(1, 3, 1, 1, dtype=dtype)
     with pytest.raises(ValueError, match=r'\[-1, 3\]'):
-        upsampled_cross_entropy(logits, torch.tensor([[[0, 3, -1, 255]]]))
+        fused_cross_entropy(logits, torch.tensor([[[0, 3, -1, 255]]]))
     logits[0, 1] = torch.nan
-    assert upsampled_cross_entropy(logits, torch.tensor([[[0, 0]]]))[0].isnan()
+    assert fused_cross_entropy(logits, torch.tensor([[[0, 0]]]))[0].isnan()

@@ -21,9 +21,9 @@ from histnet_mm.apis import load_config, load_inferencer
 from histnet_mm.apis.export import export
 from histnet_mm.apis.infer import infer_files
 from histnet_mm.apis.models import load_model
+from histnet_mm.cli.allocator import reuse_freed_memory
 from histnet_mm.data.prepared import Prepared
-from histnet_mm.engine.allocator import reuse_freed_memory
-from histnet_mm.engine.freezing import train_only
+from histnet_mm.models.freezing import train_only
 
 CONFIGS = dict(
     seg='histnet-fcn_r18-d16_1xb8-3k_siftflow-256x256',

@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from harness import race, report
 from torch import Tensor
 
-from histnet_mm.ops import LearnableHistogram, learnable_histogram, upsampled_cross_entropy
+from histnet_mm.ops import LearnableHistogram, fused_cross_entropy, learnable_histogram
 from histnet_mm.ops.histogram_reference import histogram_reference
 
 HISTOGRAM_SHAPES = [
@@ -89,7 +89,7 @@ def loss_work(ours: bool, shape: tuple[int, ...], device: str) -> Callable:
     labels[:, : large // 10] = 255
 
     def tiled() -> tuple[Tensor, ...]:
-        total, correct = upsampled_cross_entropy(logits, labels)
+        total, correct = fused_cross_entropy(logits, labels)
         pixels = torch.count_nonzero(labels != 255)
         return total / pixels, 100 * correct / pixels, *torch.autograd.grad(total / pixels, logits)
 

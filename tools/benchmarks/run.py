@@ -40,7 +40,7 @@ def main() -> None:
     if unknown := set(arguments.groups) - set(GROUPS):
         parser.error(f'no such group: {", ".join(unknown)}')
     if arguments.reuse_memory:
-        from histnet_mm.engine.allocator import reuse_freed_memory
+        from histnet_mm.cli.allocator import reuse_freed_memory
 
         reuse_freed_memory()
 

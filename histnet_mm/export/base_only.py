@@ -19,8 +19,8 @@ from histnet_mm.context import ContextStages
 from histnet_mm.data.prepared import Prepared
 from histnet_mm.engine.checkpoint_hook import plain
 from histnet_mm.engine.config_tree import nested_dicts
-from histnet_mm.engine.freezing import train_only
 from histnet_mm.errors import InputError
+from histnet_mm.models.freezing import train_only
 
 OUR_ARGUMENTS = {
     *list(inspect.signature(ContextStages).parameters)[2:],

@@ -1,4 +1,4 @@
-"""The C++ compiler as mmcv's build sees it. Run as ``mmcv_compiler.py CXX FOLDER ARGUMENT...``.
+"""The C++ compiler as mmcv's build sees it. Run as ``compiler.py CXX FOLDER ARGUMENT...``.
 
 mmcv asks for C++17 where torch needs C++20, and each of its files spends 20 s on torch's headers.
 So compile steps get a later ``-std``, and the first one precompiles those headers for the rest.

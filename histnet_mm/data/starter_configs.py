@@ -1,11 +1,8 @@
-"""``histnet-mm prepare``, with a config to start from for each task in a user's folder."""
+"""A config to start from for each task in a user's prepared folder."""
 
 import re
-import shlex
 from pathlib import Path
-from typing import Any
 
-from histnet_mm.data.prepare import prepare
 from histnet_mm.data.prepared import Prepared
 
 _HEAD = """_base_ = [__import__('histnet_mm').config_path('{base}')]
@@ -49,12 +46,3 @@ def write_starter_configs(root: Path) -> list[Path]:
             paths.append(root / f'{stem}-{task}.py')
             paths[-1].write_text((_HEAD + body).format(base=base, name=name, **sizes), 'utf-8')
     return paths
-
-
-def prepare_and_report(kind: str, **arguments: Any) -> Path:
-    root, counts = prepare(kind, **arguments)
-    for split, count in counts.items():
-        print(f'{split}: {count} images')
-    for config in write_starter_configs(root) if kind == 'folder' else ():
-        print(f'Train with: histnet-mm train {shlex.quote(str(config))}')
-    return root

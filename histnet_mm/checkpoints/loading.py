@@ -13,9 +13,9 @@ from mmengine.logging import HistoryBuffer, print_log
 from mmengine.runner import CheckpointLoader
 from torch import nn
 
-from histnet_mm.engine.freezing import additions
 from histnet_mm.errors import InputError
 from histnet_mm.files import sha256
+from histnet_mm.models.freezing import additions
 from histnet_mm.paths import cache_root
 
 FORMAT = 1

@@ -6,8 +6,8 @@ from pathlib import Path
 import torch
 
 from histnet_mm import __version__
+from histnet_mm.checkpoints.loading import FORMAT, read_checkpoint
 from histnet_mm.engine.checkpoint_hook import plain
-from histnet_mm.engine.loading import FORMAT, read_checkpoint
 from histnet_mm.errors import InputError
 from histnet_mm.files import sha256
 

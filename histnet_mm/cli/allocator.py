@@ -10,7 +10,7 @@ def reuse_freed_memory() -> None:
     """Keep freed memory in this process.
 
     glibc hands large blocks back to the kernel, so each CPU step pays a page fault for every 4 KiB
-    of its activations. The setting lasts for the process, so only commands and the runner make it.
+    of its activations. The setting lasts for the process, so only the command line makes it.
     """
     if platform.libc_ver()[0] == 'glibc':
         libc = ctypes.CDLL(None)

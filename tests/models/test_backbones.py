@@ -5,9 +5,9 @@ import timm
 import torch
 from torch.testing import assert_close
 
-from histnet_mm.engine import vgg
-from histnet_mm.engine.backbones import TimmBackbone
-from histnet_mm.engine.precision import Fp32TrainedDepthwise
+from histnet_mm.models import vgg
+from histnet_mm.models.backbones import TimmBackbone
+from histnet_mm.models.precision import Fp32TrainedDepthwise
 
 
 @torch.no_grad()

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from histnet_mm.engine.loading import check_hash
+from histnet_mm.checkpoints.loading import check_hash
 from histnet_mm.errors import InputError
 from histnet_mm.paths import PACKAGE, shipped
 

@@ -10,9 +10,9 @@ import torch
 from mmengine.logging import HistoryBuffer
 
 from histnet_mm import InputError
-from histnet_mm.apis.publish import publish
+from histnet_mm.checkpoints.loading import read_checkpoint
+from histnet_mm.checkpoints.publish import publish
 from histnet_mm.engine.checkpoint_hook import AtomicBackend, SafeCheckpointHook
-from histnet_mm.engine.loading import read_checkpoint
 
 
 def test_every_checkpoint_we_write_is_plain(trained):
@@ -96,7 +96,7 @@ def test_published_weights_are_checked_from_a_path_a_url_and_the_hub(
 ):
     import huggingface_hub
 
-    from histnet_mm.apis.zoo import find_weights
+    from histnet_mm.checkpoints.zoo import find_weights
 
     good = publish(
         trained('seg')[1].parent / 'joint' / 'iter_12.pth', tmp_path / 'model.pth', half=True

@@ -9,7 +9,7 @@ from mmengine.registry import MODELS
 from torch import Tensor, nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
-from histnet_mm.engine.freezing import freeze_leading, frozen_norms
+from histnet_mm.models.freezing import freeze_leading, frozen_norms
 
 
 class StartsFromImageNet:

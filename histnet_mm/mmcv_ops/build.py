@@ -88,7 +88,7 @@ def _build(folder: Path) -> None:
     log = folder / 'build.log'
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         wrapper = Path(scratch, 'g++')
-        script = Path(__file__).with_name('mmcv_compiler.py')
+        script = Path(__file__).with_name('compiler.py')
         command = shlex.join([sys.executable, '-I', '-S', str(script), compiler, scratch])
         wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         wrapper.chmod(0o755)

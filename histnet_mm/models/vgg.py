@@ -8,8 +8,8 @@ import torch
 from mmengine.registry import MODELS
 from torch import Tensor, nn
 
-from histnet_mm.engine.backbones import PretrainedBackbone
 from histnet_mm.errors import InputError
+from histnet_mm.models.backbones import PretrainedBackbone
 
 
 def imagenet_vgg(depth: int, pretrained: bool) -> Any:

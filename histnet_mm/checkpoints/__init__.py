@@ -1,0 +1,1 @@
+"""Reading, checking, saving and publishing checkpoints, and the model zoo."""

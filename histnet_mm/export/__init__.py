@@ -1,0 +1,1 @@
+"""Models for use without this package: the base alone, and ONNX."""
