@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 
+from histnet_mm.checkpoints.hub import download_from_hub
 from histnet_mm.checkpoints.loading import check_hash
 from histnet_mm.errors import InputError
 from histnet_mm.paths import PACKAGE, shipped
@@ -19,12 +20,12 @@ def zoo_models() -> dict[str, dict[str, Any]]:
 
 
 def find_weights(source: str) -> str:
-    """Turn a zoo name or ``hf://USER/REPO[/FILE]`` into a checked local file.
+    """Turn a zoo name or ``hf://USER/REPO[@REVISION][/FILE]`` into a checked local file.
 
     Paths and URLs are returned as they are, for mmengine's loader.
     """
     if source.startswith('hf://'):
-        path = _from_hub(source)
+        path = download_from_hub(source)
     elif '://' in source or Path(source).suffix or Path(source).exists():
         return source
     else:
@@ -37,20 +38,3 @@ def find_weights(source: str) -> str:
         path = PACKAGE.parent / shipped_weights[source]
     check_hash(path)
     return str(path)
-
-
-def _from_hub(source: str) -> Path:
-    import huggingface_hub as hub
-
-    parts = source.removeprefix('hf://').split('/')
-    repository, name = '/'.join(parts[:2]), '/'.join(parts[2:])
-    try:
-        names = (
-            [name] if name else [n for n in hub.list_repo_files(repository) if n.endswith('.pth')]
-        )
-        if len(names) == 1:
-            return Path(hub.hf_hub_download(repository, names[0]))
-    except (OSError, ValueError) as error:
-        raise InputError(f'{source} could not be downloaded: {error}') from error
-    found = ', '.join(names) or 'no .pth file'
-    raise InputError(f'{source} holds {found}. Name one checkpoint: hf://{repository}/FILE.')

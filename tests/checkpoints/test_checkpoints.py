@@ -91,13 +91,7 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     assert SafeCheckpointHook(max_keep_ckpts=1).max_keep_ckpts == 2
 
 
-def test_published_weights_are_checked_from_a_path_a_url_and_the_hub(
-    trained, tmp_path, monkeypatch
-):
-    import huggingface_hub
-
-    from histnet_mm.checkpoints.zoo import find_weights
-
+def test_published_weights_are_checked_from_a_path_and_a_url(trained, tmp_path, monkeypatch):
     good = publish(
         trained('seg')[1].parent / 'joint' / 'iter_12.pth', tmp_path / 'model.pth', half=True
     )
@@ -111,16 +105,6 @@ def test_published_weights_are_checked_from_a_path_a_url_and_the_hub(
     bad.write_bytes(good.read_bytes())
     with pytest.raises(InputError, match='hash'):
         read_checkpoint(str(bad))
-
-    monkeypatch.setattr(huggingface_hub, 'list_repo_files', lambda repo: ['README.md', good.name])
-    monkeypatch.setattr(huggingface_hub, 'hf_hub_download', lambda repo, name: tmp_path / name)
-    assert find_weights('hf://user/repo') == str(good)
-    with pytest.raises(InputError, match='hash'):
-        find_weights(f'hf://user/repo/{bad.name}')
-    for files, found in (['README.md'], 'no .pth file'), (['a.pth', 'b.pth'], 'a.pth, b.pth'):
-        monkeypatch.setattr(huggingface_hub, 'list_repo_files', lambda repo, files=files: files)
-        with pytest.raises(InputError, match=f'holds {found}. Name one'):
-            find_weights('hf://user/repo')
 
     monkeypatch.setenv('no_proxy', '127.0.0.1')
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
