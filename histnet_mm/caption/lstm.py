@@ -4,6 +4,7 @@ Shapes: N sentences, F feature channels, H hidden units, V words. Gates are 4H: 
 """
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 import torch.nn.functional as F
@@ -50,8 +51,9 @@ class ImageLSTM(nn.Module):
         # Packed, the steps shrink as sentences end, so no work goes into padding.
         pairs = [torch.tensor([[BOUNDARY, *words], [*words, BOUNDARY]]).T for words in sentences]
         packed = pack_sequence(pairs, enforce_sorted=False)
-        inputs, targets = packed.data.to(features.device).T
-        image_gates = self.from_image(features[packed.sorted_indices])
+        inputs, targets = packed.data.to(features.device, non_blocking=True).T
+        order = cast(Tensor, packed.sorted_indices).to(features.device, non_blocking=True)
+        image_gates = self.from_image(features[order])
         state, hiddens = None, []
         for word_gates in self.word_gates(inputs).split(packed.batch_sizes.tolist()):
             live = len(word_gates)

@@ -121,7 +121,11 @@ def check_fit(model: nn.Module, checkpoint: dict, name: str, within: str = '') -
         ],
     }
     for fault, keys in faults.items():
-        keys = sorted(k for k in keys if k.startswith(within) and 'num_batches_tracked' not in k)
+        keys = sorted(
+            k
+            for k in keys
+            if k.startswith(within) and not k.endswith(('num_batches_tracked', 'input_affine'))
+        )
         if keys:
             raise InputError(
                 f'{name} belongs to another model: one side {fault} {keys[0]}, and so for '

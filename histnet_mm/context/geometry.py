@@ -4,6 +4,7 @@ An extent is the fraction of the padded height and width that an image fills, fr
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -11,15 +12,21 @@ from torch import Tensor
 Extent = tuple[float, float]
 
 
+class PaddedImages(NamedTuple):
+    """A batch (N, 3, H, W) with each image's extent. No extents means no padding."""
+
+    pixels: Tensor
+    extents: Sequence[Extent] = ()
+
+
 def valid_cells(extents: Sequence[Extent], maps: Tensor) -> Tensor | None:
     """Return (N, H, W), True where a cell's centre is on the image; None if nothing is padded."""
     if all(extent == (1, 1) for extent in extents):
         return None
     height, width = maps.shape[2:]
-    limits = torch.tensor(extents, device=maps.device) * torch.tensor([height, width]).to(
-        maps.device
-    )
+    limits = torch.tensor(extents) * torch.tensor([height, width])
     limits = (limits - 0.5).clamp(min=0)  # the first cell always counts
+    limits = limits.to(maps.device, non_blocking=True)
     rows = torch.arange(height, device=maps.device) <= limits[:, :1]
     columns = torch.arange(width, device=maps.device) <= limits[:, 1:]
     return rows[:, :, None] & columns[:, None, :]

@@ -12,7 +12,7 @@ from mmengine.registry import MODELS
 from torch import Tensor, nn
 
 from histnet_mm.context.encoders import build_encoder
-from histnet_mm.context.geometry import Extent, valid_cells
+from histnet_mm.context.geometry import Extent, PaddedImages, valid_cells
 from histnet_mm.errors import InputError
 from histnet_mm.models.freezing import Addition
 
@@ -25,8 +25,7 @@ class HistogramNeck(Addition):
         in_channels: Each level's channels.
         num_scores: K. No label supervises these scores.
         context: The encoder's config.
-        levels: The levels that receive the context; all by default. Under DDP, leave out those
-            that no head reads.
+        levels: The levels that receive the context; all by default.
     """
 
     def __init__(
@@ -68,9 +67,12 @@ class HistogramNeck(Addition):
         probabilities = self.score(top).float().softmax(1)
         with torch.autocast(top.device.type, enabled=False):
             context = self.encoder(probabilities, top.float(), valid_cells(extents, top))
-            for name, shift in self.shifts.items():
-                level = levels[int(name)]
-                levels[int(name)] = level + shift(context).to(level.dtype)[:, :, None, None]
+            shifts = [layer(context) for layer in self.shifts.values()]
+        # Joined and split again, a level that no head reads still gets a gradient, as DDP demands.
+        joined = torch.cat(shifts, dim=1)[:, :, None, None]
+        parts = joined.split([shift.shape[1] for shift in shifts], dim=1)
+        for index, shift in zip(map(int, self.shifts), parts, strict=True):
+            levels[index] = levels[index] + shift.to(levels[index].dtype)
         return tuple(levels)
 
 
@@ -79,10 +81,10 @@ class HistogramNeckMixin(BaseModel):
 
     The histogram neck is kept apart from the necks before it. Chained, an FPN's keys would change
     from ``neck.*`` to ``neck.0.*`` and stock checkpoints would no longer load.
-    A subclass sets ``extents`` before the host calls ``extract_feat``.
-    """
 
-    extents: Sequence[Extent] | None = None
+    The hosts hand their input to ``extract_feat`` unread. So a subclass passes ``PaddedImages``
+    in its place, and the neck learns where the padding is.
+    """
 
     def __init__(self, *args: Any, neck: dict | list[dict] | None = None, **kwargs: Any) -> None:
         necks = [neck] if isinstance(neck, dict) else list(neck or ())
@@ -90,9 +92,7 @@ class HistogramNeckMixin(BaseModel):
         super().__init__(*args, neck=necks[0] if len(necks) == 1 else necks or None, **kwargs)
         self.histogram_neck = MODELS.build(ours) if ours else None
 
-    def extract_feat(self, inputs: Tensor) -> Sequence[Tensor]:
-        features = super().extract_feat(inputs)
-        extents, self.extents = self.extents, None
-        if self.histogram_neck is None:
-            return features
-        return self.histogram_neck(features, extents or [(1, 1)] * inputs.shape[0])
+    def extract_feat(self, inputs: Tensor | PaddedImages) -> Sequence[Tensor]:
+        pixels, extents = inputs if isinstance(inputs, PaddedImages) else PaddedImages(inputs)
+        features = super().extract_feat(pixels)
+        return features if self.histogram_neck is None else self.histogram_neck(features, extents)

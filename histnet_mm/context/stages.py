@@ -16,6 +16,8 @@ from histnet_mm.context.encoders import ContextEncoder, build_encoder
 from histnet_mm.errors import InputError
 from histnet_mm.models.freezing import Addition
 
+STAGE_ARGUMENTS = ('num_stages', 'context', 'fusion', 'residual', 'prediction')
+
 
 def class_logits(logits: Tensor) -> Tensor:
     """Spell a binary head's one logit (N, 1, *) as two with the same probabilities."""
@@ -76,7 +78,7 @@ class ContextStages(Addition):
         fusion: ``'concat'`` is the paper's. ``'scale_shift'`` also lets the context scale features.
         residual: A stage adds to the previous logits and starts at zero, so a loaded base
             predicts as it did. False follows the paper.
-        prediction: The ``'mean'`` of the stages' probabilities, as in the paper, or the ``'last'``.
+        prediction: The ``'last'`` stage, or as in the paper the ``'mean'`` of all probabilities.
     """
 
     def __init__(
@@ -87,7 +89,7 @@ class ContextStages(Addition):
         context: dict | None = None,
         fusion: Literal['concat', 'scale_shift'] = 'concat',
         residual: bool = True,
-        prediction: Literal['mean', 'last'] = 'mean',
+        prediction: Literal['mean', 'last'] = 'last',
     ) -> None:
         super().__init__()
         if num_stages < 1:
@@ -97,6 +99,7 @@ class ContextStages(Addition):
         if prediction not in ('mean', 'last'):
             raise InputError(f"prediction is {prediction!r}; choose 'mean' or 'last'.")
         self.residual, self.prediction = residual, prediction
+        self.starts_as_identity = residual
         for number in range(2, num_stages + 1):
             encoder = build_encoder(context, max(num_logits, 2), in_channels)
             stage = ContextStage(encoder, in_channels, num_logits, fusion == 'scale_shift')

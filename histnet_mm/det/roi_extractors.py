@@ -12,6 +12,7 @@ from mmdet.registry import MODELS
 from torch import Tensor, nn
 
 from histnet_mm.errors import InputError
+from histnet_mm.models.stock import HasStockForm
 
 
 @MODELS.register_module()
@@ -24,11 +25,12 @@ class RoIPoolExtractor(SingleRoIExtractor):
 
 
 @MODELS.register_module()
-class MatmulRoIExtractor(nn.Module):
+class MatmulRoIExtractor(HasStockForm, nn.Module):
     """RoIAlign on the first level as two matrix products, in any precision and layout.
 
     Bilinear sampling is separable, so a box's output is ``rows @ map @ columns``. The backward
-    pass is two more products, where RoIAlign's scatters one sample at a time.
+    pass is two more products, where RoIAlign's scatters one sample at a time. A GPU is good at
+    that, so there torchvision's RoIAlign runs instead.
 
     Args:
         sampling_ratio: Samples along each side of an output cell.
@@ -56,6 +58,9 @@ class MatmulRoIExtractor(nn.Module):
 
     def forward(self, feats: Sequence[Tensor], rois: Tensor) -> Tensor:
         """Pool boxes (R, 5), each its image's index and four edges, to (R, C, S, S)."""
+        if feats[0].is_cuda:
+            sizes = self.output_size, 1 / self.stride, self.sampling_ratio
+            return torchvision.ops.roi_align(feats[0].float(), rois.float(), *sizes, aligned=True)
         maps = feats[0].permute(0, 2, 3, 1)
         order = rois[:, 0].argsort(stable=True)
         counts = rois[:, 0].long().bincount(minlength=len(maps)).tolist()
@@ -71,3 +76,15 @@ class MatmulRoIExtractor(nn.Module):
         if not order.diff().eq(1).all():
             boxes = boxes[order.argsort()]
         return boxes.permute(0, 3, 1, 2)
+
+    @classmethod
+    def stock_config(cls, config: dict, model: dict) -> dict:
+        ours = cls(**{key: value for key, value in config.items() if key != 'type'})
+        return dict(
+            type='SingleRoIExtractor',
+            roi_layer=dict(
+                type='RoIAlign', output_size=ours.output_size, sampling_ratio=ours.sampling_ratio
+            ),
+            out_channels=model['roi_head']['bbox_head']['in_channels'],
+            featmap_strides=[ours.stride],
+        )

@@ -18,12 +18,20 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from histnet_mm.context import ContextStages
-from histnet_mm.context.stages import StageOutputs
+from histnet_mm.context.stages import STAGE_ARGUMENTS, StageOutputs
 from histnet_mm.errors import InputError
+from histnet_mm.models.stock import HasStockForm
+from histnet_mm.models.tapping import tapped
+
+
+class LevelsInContext(tuple[Tensor, ...]):
+    """Feature maps that carry their images' contexts through the host's sampling of boxes."""
+
+    contexts: list[Tensor]
 
 
 @MODELS.register_module()
-class HistRoIHead(StandardRoIHead):
+class HistRoIHead(HasStockForm, StandardRoIHead):
     """``StandardRoIHead`` with context stages. Box regression stays stage 1's.
 
     mmdet trains on boxes sampled by their labels, ground truth included. Their histogram would
@@ -38,13 +46,15 @@ class HistRoIHead(StandardRoIHead):
     The other arguments are those of :class:`~histnet_mm.context.ContextStages` and of the host.
     """
 
+    own_arguments = (*STAGE_ARGUMENTS, 'num_voters', 'sampled_votes')
+
     def __init__(
         self,
         num_stages: int = 2,
         context: dict | None = None,
         fusion: Literal['concat', 'scale_shift'] = 'concat',
         residual: bool = True,
-        prediction: Literal['mean', 'last'] = 'mean',
+        prediction: Literal['mean', 'last'] = 'last',
         num_voters: int = 64,
         sampled_votes: bool = False,
         **kwargs: Any,
@@ -57,13 +67,11 @@ class HistRoIHead(StandardRoIHead):
         sizes = self.bbox_head.fc_cls.in_features, self.bbox_head.fc_cls.out_features
         self.context = ContextStages(*sizes, num_stages, context, fusion, residual, prediction)
         self.num_voters, self.sampled_votes = num_voters, sampled_votes
-        self._contexts: list[Tensor] | None = None
 
     def _bbox_forward(self, x: Sequence[Tensor], rois: Tensor) -> dict:
         """Add the box head's last features (R, C), which it does not return, as ``cls_feats``."""
-        seen: list[Tensor] = []
-        with self.bbox_head.fc_cls.register_forward_pre_hook(lambda _, args: seen.append(args[0])):
-            return dict(super()._bbox_forward(x, rois), cls_feats=seen[0])
+        head, classifier = tapped(self, 'bbox_head.fc_cls')
+        return dict(super(HistRoIHead, head)._bbox_forward(x, rois), cls_feats=classifier.inputs[0])
 
     def run_stages(
         self, boxes: dict, counts: Sequence[int], contexts: list[Tensor] | None = None
@@ -73,10 +81,12 @@ class HistRoIHead(StandardRoIHead):
             pad_sequence(boxes[key].split(list(counts)), batch_first=True).transpose(1, 2)
             for key in ('cls_feats', 'cls_score')
         )
-        places = torch.arange(logits.shape[2], device=logits.device)
-        mask = places < places.new_tensor(counts)[:, None]
-        outputs = self.context(features, logits, mask, contexts)
-        return outputs._replace(logits=[stage.transpose(1, 2)[mask] for stage in outputs.logits])
+        mask = torch.arange(logits.shape[2]) < torch.tensor(counts)[:, None]
+        # Found on the CPU: indexing by a mask on a GPU would wait for the GPU.
+        rows = mask.flatten().nonzero()[:, 0].to(logits.device, non_blocking=True)
+        outputs = self.context(features, logits, mask.to(rows.device, non_blocking=True), contexts)
+        stages = [stage.transpose(1, 2).flatten(0, 1)[rows] for stage in outputs.logits]
+        return outputs._replace(logits=stages)
 
     def voters(self, proposals: InstanceData) -> Tensor:
         """Return the indices of an image's best proposals; without scores, of its first."""
@@ -92,11 +102,9 @@ class HistRoIHead(StandardRoIHead):
         if self.context.stages and not self.sampled_votes:
             voters = [proposals.bboxes[self.voters(proposals)] for proposals in rpn_results_list]
             boxes = self._bbox_forward(x, bbox2roi(voters))
-            self._contexts = self.run_stages(boxes, [len(image) for image in voters]).contexts
-        try:  # the host samples, then calls bbox_loss, which cannot take another argument
-            return super().loss(x, rpn_results_list, batch_data_samples)
-        finally:
-            self._contexts = None
+            x = LevelsInContext(x)
+            x.contexts = self.run_stages(boxes, [len(image) for image in voters]).contexts
+        return super().loss(x, rpn_results_list, batch_data_samples)
 
     def bbox_loss(self, x: Sequence[Tensor], sampling_results: list[SamplingResult]) -> dict:
         """Add each later stage's loss, under names that start with ``s2.`` and so on."""
@@ -105,7 +113,8 @@ class HistRoIHead(StandardRoIHead):
         counts = [len(result.priors) for result in sampling_results]
         targets = self.bbox_head.get_targets(sampling_results, self.train_cfg)
         losses: dict[str, Tensor] = {}
-        for number, logits in enumerate(self.run_stages(boxes, counts, self._contexts).logits, 1):
+        contexts = x.contexts if isinstance(x, LevelsInContext) else None
+        for number, logits in enumerate(self.run_stages(boxes, counts, contexts).logits, start=1):
             deltas, prefix = (boxes['bbox_pred'], '') if number == 1 else (None, f's{number}.')
             # With no box the host leaves the loss out, and DDP would wait for its gradients.
             stage = {'loss_cls': logits.sum()} | self.bbox_head.loss(logits, deltas, rois, *targets)

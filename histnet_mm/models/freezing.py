@@ -1,6 +1,7 @@
 """Which parts of a model train: its base, what HistNet adds to it, or all of it."""
 
 from abc import ABC, abstractmethod
+from difflib import get_close_matches
 from typing import Literal
 
 from torch import nn
@@ -14,6 +15,9 @@ Part = Literal['base', 'new', 'all']
 
 class Addition(nn.Module, ABC):
     """Layers added to a base model. The base's checkpoint may lack them."""
+
+    starts_as_identity = True
+    """Whether the model predicts as its base does while these layers are untrained."""
 
     @abstractmethod
     def remove(self) -> None:
@@ -48,14 +52,27 @@ def train_only(model: nn.Module, part: Part) -> None:
             parameter.requires_grad_(False)
 
 
-def freeze_leading(network: nn.Module, layers: int | Literal['all']) -> None:
-    """Freeze the first convolutions and linear layers, with the norms that follow them."""
-    seen = 0
-    for module in network.modules():
-        seen += isinstance(module, nn.Conv2d | nn.Linear)
-        if layers != 'all' and (layers == 0 or seen > layers):
-            return
-        for parameter in module.parameters(recurse=False):
+def freeze_leading(network: nn.Module, last: str | int) -> None:
+    """Freeze a network from its input up to and including a layer.
+
+    Args:
+        last: The layer's name, ``'all'``, or how many convolutions and linear layers to freeze.
+    """
+    modules = dict(network.named_modules())
+    names = list(modules)
+    if last == 'all':
+        end = len(names)
+    elif isinstance(last, int):
+        layers = [i for i, m in enumerate(modules.values()) if isinstance(m, nn.Conv2d | nn.Linear)]
+        end = [*layers, len(names)][min(last, len(layers))] if last > 0 else 0
+    elif last in names[1:]:
+        end = names.index(last) + len(list(modules[last].modules()))
+    else:
+        outermost = [name for name in names[1:] if name.count('.') < 2]
+        closest = get_close_matches(str(last), outermost, n=5, cutoff=0)
+        raise InputError(f'frozen_layers is {last!r}, which is no layer. Closest names: {closest}.')
+    for name in names[:end]:
+        for parameter in modules[name].parameters(recurse=False):
             parameter.requires_grad_(False)
 
 

@@ -3,21 +3,30 @@
 They are not the runner's, because mmseg's ``test.py`` and the inferencers never see our runner.
 """
 
-from typing import Any, Literal
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Literal, TypeVar
 
 import torch
 from mmengine.model import BaseModel
 from torch import Tensor, nn
 
 from histnet_mm.errors import InputError
+from histnet_mm.models.stock import HasStockForm
 
 Precision = Literal['fp32', 'bf16', 'auto']
+Result = TypeVar('Result')
 
 
-def cpu_has_bf16() -> bool:
-    """Say whether the CPU multiplies in bf16 itself. Emulated, bf16 is slower than fp32."""
+@cache
+def has_bf16(device: torch.device) -> bool:
+    """Say whether a device multiplies in bf16 itself. Emulated, bf16 is slower than fp32."""
+    if device.type == 'cuda':
+        with torch.cuda.device(device):
+            return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get('avx512_bf16') or capabilities.get('amx_bf16'))
+    native = capabilities.get('avx512_bf16') or capabilities.get('amx_bf16')
+    return device.type == 'cpu' and bool(native)
 
 
 class Fp32TrainedDepthwise(nn.Conv2d):
@@ -31,13 +40,15 @@ class Fp32TrainedDepthwise(nn.Conv2d):
             return super().forward(input.float()).bfloat16()
 
 
-class PrecisionMixin(BaseModel):
+class PrecisionMixin(HasStockForm, BaseModel):
     """Run a model in channels_last and at a chosen precision. Weights stay in fp32.
 
     Args:
         precision: ``'fp32'`` leaves autocast to the caller, so the hosts' ``--amp`` works.
-            ``'auto'`` is ``'bf16'`` on a CPU that has it natively and ``'fp32'`` elsewhere.
+            ``'auto'`` is ``'bf16'`` on a GPU or CPU that has it natively, and otherwise ``'fp32'``.
     """
+
+    own_arguments = ('precision',)
 
     def __init__(self, *args: Any, precision: Precision = 'fp32', **kwargs: Any) -> None:
         if precision not in ('fp32', 'bf16', 'auto'):
@@ -50,16 +61,20 @@ class PrecisionMixin(BaseModel):
                 module.__class__ = Fp32TrainedDepthwise
 
     def uses_bf16(self, device: torch.device) -> bool:
-        if self.precision == 'auto':
-            return device.type == 'cpu' and cpu_has_bf16()
+        if self.precision == 'auto':  # the caller's own autocast, as under --amp, comes first
+            return has_bf16(device) and not torch.is_autocast_enabled(device.type)
         return self.precision == 'bf16'
+
+    def in_precision(self, method: Callable[..., Result], inputs: Tensor, *args: Any) -> Result:
+        """Call one of the model's methods in its layout and precision, as ``forward`` is."""
+        if inputs.ndim == 4:
+            inputs = inputs.contiguous(memory_format=torch.channels_last)
+        if not self.uses_bf16(inputs.device):
+            return method(inputs, *args)
+        with torch.autocast(inputs.device.type, torch.bfloat16):
+            return method(inputs, *args)
 
     def forward(
         self, inputs: Tensor, data_samples: list | None = None, mode: str = 'tensor'
     ) -> Any:
-        if inputs.ndim == 4:
-            inputs = inputs.contiguous(memory_format=torch.channels_last)
-        if not self.uses_bf16(inputs.device):
-            return super().forward(inputs, data_samples, mode)
-        with torch.autocast(inputs.device.type, torch.bfloat16):
-            return super().forward(inputs, data_samples, mode)
+        return self.in_precision(super().forward, inputs, data_samples, mode)

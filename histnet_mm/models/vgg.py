@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from histnet_mm.errors import InputError
 from histnet_mm.models.backbones import PretrainedBackbone
 
+BLOCKS: dict[str | int, str] = {f'block{index + 1}': str(index) for index in range(5)}
+
 
 def imagenet_vgg(depth: int, pretrained: bool) -> Any:
     return timm.create_model(f'vgg{depth}.tv_in1k', pretrained=pretrained)
@@ -42,6 +44,10 @@ class ConvolutionalVGG(PretrainedBackbone):
         self.depth, self.out_indices = depth, tuple(out_indices)
         self.variant, self.dropout = variant, dropout
         super().__init__(**options)
+
+    def freeze(self, last: str | int) -> None:
+        """The blocks are ``'block1'`` to ``'block5'``, though their weights' keys count from 0."""
+        super().freeze(BLOCKS.get(last, last))
 
     def build(self, pretrained: bool) -> nn.Module:
         vgg = imagenet_vgg(self.depth, pretrained)

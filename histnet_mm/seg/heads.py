@@ -4,7 +4,7 @@ Shapes: N images, L logits, C feature channels, h x w the head's resolution.
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import torch.nn.functional as F
 from mmseg.models import decode_heads
@@ -15,11 +15,21 @@ from torch import Tensor
 
 from histnet_mm.context import ContextStages
 from histnet_mm.context.geometry import Extent, valid_cells
-from histnet_mm.seg.loss import has_plain_cross_entropy, tiled_loss
+from histnet_mm.context.stages import STAGE_ARGUMENTS
+from histnet_mm.models.stock import HasStockForm
+from histnet_mm.models.tapping import tapped
+from histnet_mm.seg.loss import fused_loss, has_plain_cross_entropy, mend_losses
 from histnet_mm.seg.padding import check_window, image_extent
 
 
-class HistHeadMixin(BaseDecodeHead):
+class BaseOutputs(NamedTuple):
+    """The stock head's topmost features (N, C, h, w) and its logits (N, L, h, w)."""
+
+    features: Tensor
+    logits: Tensor
+
+
+class HistHeadMixin(HasStockForm, BaseDecodeHead):
     """Add context stages to any decode head that classifies with ``conv_seg``::
 
         @MODELS.register_module()
@@ -28,6 +38,8 @@ class HistHeadMixin(BaseDecodeHead):
     The arguments are those of :class:`~histnet_mm.context.ContextStages`; the rest go to the head.
     """
 
+    own_arguments = STAGE_ARGUMENTS
+
     def __init__(
         self,
         *args: Any,
@@ -35,34 +47,45 @@ class HistHeadMixin(BaseDecodeHead):
         context: dict | None = None,
         fusion: Literal['concat', 'scale_shift'] = 'concat',
         residual: bool = True,
-        prediction: Literal['mean', 'last'] = 'mean',
+        prediction: Literal['mean', 'last'] = 'last',
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
         sizes = self.conv_seg.in_channels, self.out_channels
         self.context = ContextStages(*sizes, num_stages, context, fusion, residual, prediction)
+        mend_losses(self)
 
-    def base_outputs(self, inputs: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        """Return the stock head's topmost features (N, C, h, w) and logits (N, L, h, w)."""
-        seen: list[Tensor] = []
-        with self.conv_seg.register_forward_pre_hook(lambda _, args: seen.append(args[0])):
-            logits = super().forward(inputs)
-        features = seen[-1]
+    def base_outputs(self, inputs: Sequence[Tensor]) -> BaseOutputs:
+        head, classifier = tapped(self, 'conv_seg')
+        logits = super(HistHeadMixin, head).forward(inputs)
+        features = classifier.inputs[-1]
         if features.shape[2:] != logits.shape[2:]:  # a skip connection has refined the logits
             features = F.interpolate(features, logits.shape[2:], mode='bilinear')
-        return features, logits
+        return BaseOutputs(features, logits)
 
     def upsample(self, logits: Tensor, size: Sequence[int]) -> Tensor:
         """Override to learn the upsampling to ``size``. What is left of it is done bilinearly."""
         return logits
 
-    def stage_logits(self, inputs: Sequence[Tensor], extents: Sequence[Extent]) -> list[Tensor]:
-        features, logits = self.base_outputs(inputs)
-        return self.context(features, logits, valid_cells(extents, logits)).logits
+    def stage_logits(
+        self,
+        base: BaseOutputs,
+        size: Sequence[int] | None = None,
+        extents: Sequence[Extent] = (),
+        contexts: Sequence[Tensor] | None = None,
+    ) -> list[Tensor]:
+        """Return each stage's logits. Training, testing and export all come through here.
+
+        Args:
+            size: That of the padded images, for a head that learns its upsampling.
+            contexts: Each later stage's context, if it is of more than these images.
+        """
+        stages = self.context(*base, valid_cells(extents, base.logits), contexts).logits
+        return stages if size is None else [self.upsample(logits, size) for logits in stages]
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
         """Return the final logits (N, L, h, w) of images without padding."""
-        return self.context.predict(self.stage_logits(inputs, []))
+        return self.context.predict(self.stage_logits(self.base_outputs(inputs)))
 
     def predict(
         self, inputs: Sequence[Tensor], batch_img_metas: list[dict], test_cfg: Any
@@ -72,9 +95,9 @@ class HistHeadMixin(BaseDecodeHead):
         if (test_cfg or {}).get('mode') == 'slide':
             check_window(batch_img_metas)
             size = first['img_shape']
-        stages = self.stage_logits(inputs, [image_extent(meta) for meta in batch_img_metas])
-        logits = self.context.predict([self.upsample(logits, size) for logits in stages])
-        return self.predict_by_feat(logits, batch_img_metas)
+        extents = [image_extent(meta) for meta in batch_img_metas]
+        stages = self.stage_logits(self.base_outputs(inputs), size, extents)
+        return self.predict_by_feat(self.context.predict(stages), batch_img_metas)
 
     def loss(
         self, inputs: Sequence[Tensor], batch_data_samples: list[SegDataSample], train_cfg: Any
@@ -84,10 +107,10 @@ class HistHeadMixin(BaseDecodeHead):
         labels = self._stack_batch_gt(batch_data_samples)[:, 0]
         host_loss = type(self).loss_by_feat is BaseDecodeHead.loss_by_feat
         losses: dict[str, Tensor] = {}
-        for number, logits in enumerate(self.stage_logits(inputs, extents), start=1):
-            logits = self.upsample(logits, labels.shape[1:])
+        stages = self.stage_logits(self.base_outputs(inputs), labels.shape[1:], extents)
+        for number, logits in enumerate(stages, start=1):
             if host_loss and has_plain_cross_entropy(self):
-                stage = tiled_loss(self, logits, labels)
+                stage = fused_loss(self, logits, labels)
             else:
                 stage = self.loss_by_feat(logits, batch_data_samples)
             prefix = f's{number}.' if number > 1 else ''

@@ -5,12 +5,13 @@ Shapes: N images, L logits, H x W the padded image.
 
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch.nn.functional as F
 from torch import Tensor
 
-from histnet_mm.context.geometry import Extent
+from histnet_mm.context.geometry import Extent, PaddedImages
+from histnet_mm.errors import InputError
 
 
 class Window(NamedTuple):
@@ -27,10 +28,24 @@ class Window(NamedTuple):
         rows, columns = (image[0] - self.top) / self.height, (image[1] - self.left) / self.width
         return min(rows, 1), min(columns, 1)
 
+    def images(self, batch: Tensor, sizes: Sequence[Sequence[int]]) -> PaddedImages:
+        """Crop a padded batch whose images have the given sizes."""
+        return PaddedImages(self.crop(batch), [self.extent(size) for size in sizes])
+
     def scaled(self, rows: float, columns: float) -> 'Window':
         top, left = round(self.top * rows), round(self.left * columns)
         bottom = round((self.top + self.height) * rows)
         return Window(top, left, bottom - top, round((self.left + self.width) * columns) - left)
+
+
+def check_windows(crop: Any, stride: Any) -> None:
+    """Refuse windows that would leave pixels unseen."""
+    are_pairs = all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in (crop, stride))
+    if not (are_pairs and all(0 < step <= side for step, side in zip(stride, crop, strict=True))):
+        raise InputError(
+            f'test_cfg has crop_size={crop} and stride={stride}. Slide mode needs two pairs of '
+            'pixels, with a stride no larger than the crop.'
+        )
 
 
 def sliding_windows(

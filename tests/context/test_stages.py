@@ -64,10 +64,10 @@ def test_gradients_reach_the_base_through_the_histogram():
 
 def test_the_prediction_is_the_mean_probability_or_the_last():
     many, one = list(torch.randn(3, 2, 4, 5)), list(torch.randn(3, 2, 1, 5))
-    stages = ContextStages(2, 4)
+    stages = ContextStages(2, 4, prediction='mean')
     assert_close(stages.predict(many).exp(), torch.stack(many).softmax(2).mean(0))
     assert_close(stages.predict(one).sigmoid(), torch.stack(one).sigmoid().mean(0))
-    assert ContextStages(2, 4, prediction='last').predict(many) is many[-1]
+    assert ContextStages(2, 4).predict(many) is many[-1]
 
 
 def test_pyramid_cells_tile_the_valid_rectangle():
@@ -96,3 +96,10 @@ def test_the_neck_starts_as_the_identity_and_ignores_padding():
     assert not torch.allclose(padded, levels[0][:, :, :4])
     with pytest.raises(InputError, match='HistEncoderDecoder'):
         neck(levels)
+
+
+def test_a_level_that_no_head_reads_still_gets_the_gradient_that_ddp_waits_for():
+    neck, levels = HistogramNeck((3, 5)), (torch.randn(1, 3, 8, 8), torch.randn(1, 5, 4, 4))
+    neck(levels, [])[1].sum().backward()
+    assert [name for name, p in neck.named_parameters() if p.grad is None] == []
+    assert not neck.shifts['0'].bias.grad.any() and neck.shifts['1'].bias.grad.all()

@@ -5,8 +5,9 @@ import timm
 import torch
 from torch.testing import assert_close
 
+from histnet_mm import InputError
 from histnet_mm.models import vgg
-from histnet_mm.models.backbones import TimmBackbone
+from histnet_mm.models.backbones import TimmBackbone, match_input_statistics
 from histnet_mm.models.precision import Fp32TrainedDepthwise
 
 
@@ -56,3 +57,99 @@ def test_depthwise_training_in_fp32_keeps_the_result():
     with torch.autocast('cpu'):
         trained = conv(images)
     assert_close(trained, conv(images.float()).bfloat16(), rtol=0, atol=0)
+
+
+def frozen(network):
+    return [name for name, parameter in network.named_parameters() if not parameter.requires_grad]
+
+
+@pytest.mark.parametrize(
+    ('name', 'layer', 'count'),
+    [
+        ('resnet18', 'layer1', 5),
+        ('mobilenetv3_large_100', 'blocks.3', 36),
+        ('test_vit', 'blocks.1', 9),
+    ],
+)
+def test_a_name_freezes_up_to_and_including_its_layer(name, layer, count):
+    by_name, by_count = (
+        frozen(TimmBackbone(name, (4,), frozen_layers=n).net) for n in (layer, count)
+    )
+    assert by_name[-1].startswith(f'{layer}.')
+    # A count also takes the norm that opens a transformer's next block.
+    assert by_name == [key for key in by_count if not key.startswith('blocks.2.norm1')]
+
+
+def test_a_name_that_is_no_layer_is_refused():
+    with pytest.raises(InputError, match=r"'layer_1'.*'layer1'"):
+        TimmBackbone('resnet18', (4,), frozen_layers='layer_1')
+
+
+@torch.no_grad()
+def test_a_network_gets_its_own_normalisation_but_older_weights_keep_theirs():
+    from mmengine.model import ImgDataPreprocessor
+
+    model = torch.nn.Module()
+    model.data_preprocessor = ImgDataPreprocessor([120, 110, 100], [50, 60, 70], bgr_to_rgb=True)
+    backbone = model.backbone = TimmBackbone('test_resnet', (1,)).eval()
+    assert backbone.net.pretrained_cfg['mean'] == backbone.net.pretrained_cfg['std'] == (0.5,) * 3
+    match_input_statistics(model)
+    bgr = 255 * torch.rand(1, 3, 32, 32)
+    images = model.data_preprocessor(dict(inputs=bgr))['inputs']
+
+    def network(inputs):
+        return backbone.net.forward_intermediates(
+            inputs, indices=[1], stop_early=True, intermediates_only=True
+        )[0]
+
+    assert_close(backbone(images)[0], network(bgr.flip(1) / 127.5 - 1), atol=1e-4, rtol=1e-4)
+    backbone.load_state_dict(
+        {k: v for k, v in backbone.state_dict().items() if k != 'input_affine'}
+    )
+    assert_close(backbone(images)[0], network(images))
+
+
+@pytest.mark.parametrize(
+    ('scope', 'name', 'cells'),
+    [('mmseg', 'test_vit', (3, 4)), ('mmdet', 'test_vit', (3, 4)), ('mmseg', 'resnet18', (3, 4))],
+)
+@torch.no_grad()
+def test_any_image_size_gives_whole_cells(scope, name, cells):
+    """A segmentor's cells are spread over the image; a detector's keep their place in pixels."""
+    from helpers import build
+
+    import histnet_mm.seg  # noqa: F401
+
+    arguments = dict(dynamic_img_size=True) if 'vit' in name else {}
+    config = dict(type='TimmBackbone', model_name=name, out_indices=(3,), model_args=arguments)
+    backbone, images = build(config, scope), torch.randn(1, 3, 35, 57)
+    whole = torch.nn.functional.interpolate(images, (48, 64), mode='bilinear')
+    if scope == 'mmdet':
+        whole = torch.nn.functional.pad(images, (0, 7, 0, 13))
+    assert backbone(images)[0].shape[2:] == cells
+    assert_close(backbone(images), backbone(whole))
+
+
+def test_auto_means_bf16_only_where_it_is_native_and_yields_to_amp(monkeypatch):
+    from contextlib import nullcontext
+    from types import SimpleNamespace
+
+    from histnet_mm.models import precision
+
+    def uses_bf16(device):
+        precision.has_bf16.cache_clear()
+        return precision.PrecisionMixin.uses_bf16(
+            SimpleNamespace(precision='auto'), torch.device(device)
+        )
+
+    monkeypatch.setattr(torch.cuda, 'device', nullcontext)
+    for native in (False, True):
+        monkeypatch.setattr(
+            torch.cuda,
+            'is_bf16_supported',
+            lambda including_emulation, n=native: n or including_emulation,
+        )
+        assert uses_bf16('cuda') == native
+    monkeypatch.setattr(torch, 'is_autocast_enabled', lambda device: True)
+    assert not uses_bf16('cuda') and not uses_bf16('mps')
+    precision.has_bf16.cache_clear()

@@ -2,6 +2,7 @@ import copy
 
 import pytest
 import torch
+import torch.nn.functional as F
 from helpers import build, seg_batch, wake
 from mmengine.config import Config
 from mmseg.models.decode_heads import GCHead
@@ -136,9 +137,9 @@ def test_windows_that_cannot_find_the_padding_are_refused():
         predict(build(config, 'mmseg'), seg_batch((50, 70)))
 
 
-@pytest.mark.parametrize('two_pass', [False, True])
-def test_two_passes_give_every_window_the_same_context(two_pass):
-    config = segmentor(kind='HistEncoderDecoder', test_cfg=dict(SLIDE, two_pass=two_pass))
+@pytest.mark.parametrize(('keys', 'two_pass'), [({}, True), (dict(two_pass=False), False)])
+def test_by_default_every_window_gets_the_whole_images_context(keys, two_pass):
+    config = segmentor(kind='HistEncoderDecoder', test_cfg=dict(SLIDE, **keys))
     model, contexts = wake(build(config, 'mmseg')), []
     model.decode_head.context.stage2.register_forward_pre_hook(lambda _, a: contexts.append(a[1]))
     predict(model, seg_batch((52, 78)))
@@ -235,7 +236,7 @@ def test_a_users_own_head_takes_two_lines():
         HistGCHead(in_channels=8, channels=8, num_classes=3).eval(),
         [torch.randn(1, 8, 5, 5)],
     )
-    assert_close(head(inputs), GCHead.forward(head, inputs).log_softmax(1))
+    assert_close(head(inputs), GCHead.forward(head, inputs))
 
 
 @pytest.mark.parametrize('factor', [2, 16])
@@ -266,8 +267,8 @@ def test_pad_leaves_the_stock_voc_pipeline(tmp_path):
         ('EncHead', dict(PYRAMID, add_lateral=True, norm_cfg=dict(type='BN'))),
     ],
 )
-def test_tiled_heads_train_as_the_stock_ones_do(name, options):
-    stock, ours = (build(segmentor(head, **options), 'mmseg') for head in (name, f'Tiled{name}'))
+def test_fused_heads_train_as_the_stock_ones_do(name, options):
+    stock, ours = (build(segmentor(head, **options), 'mmseg') for head in (name, f'Fused{name}'))
     ours.load_state_dict(stock.state_dict())
     batch = seg_batch((50, 70), (64, 80))
     outcomes = []
@@ -276,3 +277,68 @@ def test_tiled_heads_train_as_the_stock_ones_do(name, options):
         total.backward()
         outcomes.append((logged, [parameter.grad for parameter in model.parameters()]))
     assert_close(*outcomes)
+
+
+@pytest.mark.parametrize('stride', [(33, 30), (0, 30), None, 20])
+def test_windows_that_would_skip_pixels_are_refused(stride):
+    with pytest.raises(InputError, match='no larger than the crop'):
+        build(segmentor(kind='HistEncoderDecoder', test_cfg=dict(SLIDE, stride=stride)), 'mmseg')
+
+
+def test_a_test_batch_may_mix_sizes():
+    model = wake(build(segmentor(kind='HistEncoderDecoder'), 'mmseg'))
+    batch = seg_batch((50, 70), (50, 70), (33, 41))
+    for index, sample in enumerate(predict(model, batch)):
+        (alone,) = predict(model, {key: [value[index]] for key, value in batch.items()})
+        assert_close(sample.seg_logits.data, alone.seg_logits.data, atol=1e-4, rtol=1e-4)
+
+
+WEIGHTS = [1, 2, 0.5, 3]
+WEIGHTED = dict(type='CrossEntropyLoss', class_weight=WEIGHTS)
+
+
+@pytest.mark.parametrize(
+    'head',
+    [
+        dict(loss_decode=[WEIGHTED, dict(type='DiceLoss')]),
+        dict(loss_decode=WEIGHTED, sampler=dict(type='OHEMPixelSampler', min_kept=10**6)),
+        dict(loss_decode=WEIGHTED, sampler=dict(type='OHEMPixelSampler', thresh=1.0)),
+    ],
+)
+def test_class_weights_meet_void_pixels_beside_dice_and_ohem(head):
+    """These samplers keep every pixel, so each loss is torch's weighted mean."""
+    model, batch = build(segmentor(**head), 'mmseg'), seg_batch((64, 80))
+    labels = batch['data_samples'][0].gt_sem_seg.data
+    labels[:, :9] = 255
+    logits = predict(model, batch)[0].seg_logits.data[None]
+    expected = F.cross_entropy(logits, labels, torch.tensor(WEIGHTS), ignore_index=255)
+    assert_close(losses(model, batch)['decode.s2.loss_ce'], expected)
+
+
+@pytest.mark.parametrize(
+    'loss',
+    [
+        dict(type='FocalLoss', class_weight=WEIGHTS),
+        dict(type='LovaszLoss', class_weight=WEIGHTS, reduction='none'),
+        dict(type='TverskyLoss', class_weight=WEIGHTS),
+        dict(type='OhemCrossEntropy', class_weight=WEIGHTS),
+        dict(type='DiceLoss', use_sigmoid=False),
+        dict(type='CrossEntropyLoss', use_sigmoid=True),
+        dict(WEIGHTED, reduction='sum'),
+    ],
+    ids=lambda loss: loss['type'],
+)
+def test_the_hosts_other_losses_train_every_stage_with_void_and_padding(loss):
+    stock, ours = pair(loss_decode=loss)
+    batch = seg_batch((50, 70), (64, 80))
+    batch['data_samples'][1].gt_sem_seg.data[:, :9] = 255
+    ((name, expected),) = ((k, v) for k, v in losses(stock, batch).items() if 'loss' in k)
+    actual = losses(ours, batch)[name.replace('decode.', 'decode.s2.')]
+    assert_close(actual, expected)
+    actual.backward()
+    assert ours.decode_head.context.stage2.shift.weight.grad.any()
+
+
+def test_a_class_weight_too_few_is_refused():
+    with pytest.raises(InputError, match='3 values, but there are 4'):
+        build(segmentor(loss_decode=dict(WEIGHTED, class_weight=[1, 2, 3])), 'mmseg')
