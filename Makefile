@@ -18,5 +18,4 @@ setup: .venv/installed
 .venv/installed: setup.py constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -c constraints.txt -e '.[crf,onnx,test]'
-	$(BIN)/histnet-mm setup
 	touch $@

@@ -8,13 +8,23 @@ from setuptools.command.build_py import build_py
 ROOT = Path(__file__).parent
 
 
-class BuildWithConfigs(build_py):
-    """Copy the configs, tools and model index to where mim and ``config_path`` look for them."""
-
+class BuildWithExtras(build_py):
     def run(self) -> None:
         super().run()
-        if self.editable_mode:
-            return
+        if self.editable_mode:  # an editable wheel takes nothing from build_lib
+            self.add_finder(Path(self.get_finalized_command('install').install_lib))
+        else:
+            self.add_finder(Path(self.build_lib))
+            self.add_configs()
+
+    def add_finder(self, site_packages: Path) -> None:
+        """Have Python install the finder of ``mmcv._ext`` as it starts."""
+        module = '_histnet_mm_finder'
+        shutil.copy(ROOT / 'histnet_mm/mmcv_ops/finder.py', site_packages / f'{module}.py')
+        (site_packages / 'histnet_mm.pth').write_text(f'import {module}; {module}.install()\n')
+
+    def add_configs(self) -> None:
+        """Copy the configs, tools and model index to where mim and ``config_path`` look."""
         target = Path(self.build_lib, 'histnet_mm', '.mim')
         shutil.rmtree(target, ignore_errors=True)
         for folder in ('configs', 'tools'):
@@ -33,17 +43,18 @@ setup(
     license='Apache-2.0',
     packages=find_packages(include=['histnet_mm*']),
     package_data={'histnet_mm': ['py.typed', 'weights/*']},
-    python_requires='>=3.11.4',  # tarfile's extraction filters
-    # mmcv is missing on purpose: it has no wheel for a current torch. `histnet-mm setup` builds it.
+    # 3.11.4 brought tarfile's filters, and 3.14 drops pkgutil.find_loader, which mmengine calls.
+    python_requires='>=3.11.4,<3.14',
     install_requires=[
         'torch>=2.11,<2.15',
         'torchvision>=0.26,<0.30',
         'mmengine>=0.10.7,<0.11',
+        'mmcv-lite==2.1.0',  # mmseg and mmdet refuse 2.2; histnet_mm.mmcv_ops supplies the ops
         'mmsegmentation>=1.2.2,<1.3',
         'mmdet>=3.3,<3.4',
         'ftfy',  # mmseg imports these two without declaring them
         'regex',
-        'setuptools>=70.1,<80',  # mmcv's build and `mmseg::` bases import pkg_resources
+        'setuptools>=70.1,<80',  # `mmseg::` and `mmdet::` bases import pkg_resources
         'ninja',
         'numba>=0.61',
         'numpy>=2',
@@ -74,5 +85,5 @@ setup(
         ],
     },
     entry_points={'console_scripts': ['histnet-mm = histnet_mm.cli.main:main']},
-    cmdclass={'build_py': BuildWithConfigs},
+    cmdclass={'build_py': BuildWithExtras},
 )

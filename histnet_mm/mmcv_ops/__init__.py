@@ -1,1 +1,1 @@
-"""Supplying the compiled ops of mmcv, which has no wheel for a current torch."""
+"""Supplying ``mmcv._ext``, the compiled part of mmcv, which has no wheel for a current torch."""

@@ -30,9 +30,7 @@ mmcv.ops.nms(torch.tensor([[0., 0, 1, 1]]), torch.ones(1), 0.5)
 
 
 def mmcv_installed() -> bool:
-    """Say whether mmcv and its compiled ops are present, without importing them."""
-    spec = importlib.util.find_spec('mmcv')
-    return bool(spec and spec.origin and any(Path(spec.origin).parent.glob('_ext*')))
+    return importlib.util.find_spec('mmcv') is not None
 
 
 def require_mmcv() -> None:
