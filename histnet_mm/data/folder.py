@@ -52,7 +52,7 @@ class Folder:
             )
 
     def _splits(self, annotated: Iterable[Path]) -> dict[str, list[Path]]:
-        """Follow the lists. Without them a seeded tenth is ``val``, and ``test`` repeats it."""
+        """Follow the lists. Without them a seeded tenth is ``val``."""
         splits = {}
         for split in ('train', 'val', 'test'):
             if listing := self.entries.get(f'{split}.txt'):
@@ -67,7 +67,6 @@ class Folder:
             splits['train'], splits['val'] = hold_out(
                 splits['train'], len(splits['train']) // 10 or 1
             )
-        splits.setdefault('test', splits['val'])
         return splits
 
     def _partners(self, index: FileIndex) -> tuple[dict[str, list[Path]], dict[Path, Path]]:

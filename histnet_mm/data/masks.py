@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from histnet_mm.data.classes import Classes, Color
-from histnet_mm.data.images import open_image
+from histnet_mm.data.images import open_picture
 from histnet_mm.data.prepared import VOID
 from histnet_mm.errors import InputError
 
@@ -36,10 +36,12 @@ class MaskReader:
         self.index_colors: dict[int, tuple[tuple, Path]] = {}
 
     def read(self, path: Path) -> np.ndarray:
-        image = open_image(path)
-        if image.format in ('JPEG', 'MPO'):
+        picture = open_picture(path)
+        if picture.format in ('JPEG', 'MPO'):
             raise InputError(f'{path} is a JPEG, which blurs labels. Export masks as PNG.')
-        image = ImageOps.exif_transpose(image)
+        if isinstance(picture.content, np.ndarray):
+            return self.from_values(picture.pixels(), path)
+        image = ImageOps.exif_transpose(picture.content)
         if image.mode not in ('P', 'RGB', 'RGBA', 'LA'):
             return self.from_values(np.asarray(image), path)
         if image.mode[-1] == 'A' and np.asarray(image)[..., -1].min() < 255:

@@ -1,13 +1,14 @@
 """The prepared data set: what ``histnet-mm prepare`` writes and every data set class reads.
 
-dataset.json              format version, class names, palette, object names
-images/, masks/           checked images; 8-bit label PNGs, where 255 is void
+dataset.json              format version, class names, palette, object names, intensity rule
+images/, masks/           checked 8-bit images; 8-bit label PNGs, where 255 is void
 SPLIT.masks.json          [image, mask] pairs
 SPLIT.masks.txt           their common stems, for mmseg's own BaseSegDataset
 SPLIT.instances.json      boxes in COCO's format
 SPLIT.captions.json       captions in COCO's format
 """
 
+import filecmp
 import hashlib
 import json
 from collections.abc import Mapping
@@ -40,9 +41,23 @@ class Prepared:
     def folder(name: str | Path) -> Path:
         return data_root() / name
 
+    def scored_split(self, split: str) -> str:
+        """Return the split that is read for ``split``: ``val`` for a ``test`` that the set lacks.
+
+        Earlier releases wrote a copy of the validation split in that case, which is no test split.
+        """
+        name, dot, part = split.partition('.')
+        if name != 'test' or not any(self.root.glob('val.*.json')):
+            return split
+        for test in self.root.glob('test.*.json'):
+            val = test.with_name('val' + test.name.removeprefix('test'))
+            if not (val.is_file() and filecmp.cmp(test, val, shallow=False)):
+                return split
+        return f'val{dot}{part}'
+
     def annotation_file(self, split: str, kind: str) -> Path:
         """Return a split's file. A ``.held`` or ``.rest`` part has that of its whole split."""
-        split = split.removesuffix('.held').removesuffix('.rest')
+        split = self.scored_split(split).removesuffix('.held').removesuffix('.rest')
         path = self.root / f'{split}.{kind}.json'
         if not path.is_file():
             present = ', '.join(sorted(file.stem for file in self.root.glob('*.*.json')))
@@ -70,8 +85,9 @@ class Prepared:
 
     def fingerprint(self, split: str) -> str:
         """Return a digest of a split's labels and its files' sizes. Moving the set keeps it."""
+        name = self.scored_split(split).partition('.')[0]
         digest = hashlib.sha256(json.dumps(self.info).encode())
-        for path in sorted(self.root.glob(f'{split.partition(".")[0]}.*.json')):
+        for path in sorted(self.root.glob(f'{name}.*.json')):
             digest.update(path.read_bytes())
         for folder in ('images', 'masks'):
             sizes = sorted(path.stat().st_size for path in self.root.glob(f'{folder}/[!.]*'))

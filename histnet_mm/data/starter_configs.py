@@ -5,8 +5,13 @@ from pathlib import Path
 
 from histnet_mm.data.prepared import Prepared
 
+# mmengine pastes `fileDirname` into the config's source, so a quote in a folder's name would end
+# the string and braces would be expanded. It compiles a config under its own path, which is safe.
 _HEAD = """_base_ = [__import__('histnet_mm').config_path('{base}')]
-dataset = dict(name={name})
+# The data is in this file's folder. A config elsewhere should name this one as its _base_.
+this_file = __import__('inspect').getfile(lambda: None)
+dataset = dict(name=__import__('os').path.dirname(this_file))
+del this_file
 train_dataloader = dict(dataset=dataset)
 val_dataloader = dict(dataset=dataset)
 test_dataloader = dict(dataset=dataset)
@@ -39,10 +44,9 @@ STARTERS = dict(
 def write_starter_configs(root: Path) -> list[Path]:
     info = Prepared(root.absolute()).info
     sizes = {key: len(info.get(key, ())) for key in ('classes', 'objects')}
-    name = repr(str(root.absolute())).replace('{', r'\x7b')  # mmengine expands {{...}} in a config
     stem, paths = re.sub(r'[^\w-]', '_', root.name), []
     for kind, (task, base, body) in STARTERS.items():
         if (root / f'train.{kind}.json').exists():
             paths.append(root / f'{stem}-{task}.py')
-            paths[-1].write_text((_HEAD + body).format(base=base, name=name, **sizes), 'utf-8')
+            paths[-1].write_text((_HEAD + body).format(base=base, **sizes), 'utf-8')
     return paths

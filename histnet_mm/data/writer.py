@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
-from histnet_mm.data.images import Frame, annotated_frame, open_image, orientation
+from histnet_mm.data.images import Frame, annotated_frame, open_picture
+from histnet_mm.data.intensity import Spread, fit_intensity, spread_of, to_rgb
 from histnet_mm.data.prepared import FORMAT
 from histnet_mm.errors import InputError
 from histnet_mm.files import staging, unique_stem
@@ -46,6 +47,7 @@ class Writer:
         self.info: dict[str, Any] = dict(format=FORMAT)
         self.counts: dict[str, int] = {}
         self._images: dict[Path, StoredImage] = {}
+        self._deep: dict[Path, tuple[Frame, Spread | None]] = {}
         self._stems: set[str] = set()
         for folder in ('images', 'masks'):
             (root / folder).mkdir(parents=True)
@@ -62,19 +64,27 @@ class Writer:
             if annotated_size not in (None, stored[1:]):
                 raise InputError(f'{path}: its annotations disagree about its size.')
             return stored
-        image = open_image(path)
-        frame = annotated_frame(image, path, annotated_size, self.frame if annotated else 'upright')
+        picture = open_picture(path, only_check=True)
+        choice = self.frame if annotated else 'upright'
+        frame = annotated_frame(picture, path, annotated_size, choice)
         stem = unique_stem(path.stem, self._stems)
-        if orientation(image) == 1 and image.format in ('JPEG', 'PNG'):
-            name = stem + ('.jpg' if image.format == 'JPEG' else '.png')
+        name = f'{stem}.png'
+        if isinstance(picture.content, np.ndarray):
+            self._deep[path] = frame, spread_of(picture.content)
+        elif picture.turn == 1 and picture.format in ('JPEG', 'PNG'):
+            name = stem + ('.jpg' if picture.format == 'JPEG' else '.png')
             shutil.copyfile(path, self.root / 'images' / name)
         else:
-            name = f'{stem}.png'
-            image = ImageOps.exif_transpose(image) if frame == 'upright' else image
-            pixels = image if image.mode.startswith('I;16') else image.convert('RGB')
-            Image.fromarray(np.asarray(pixels)).save(self.root / 'images' / name)  # without EXIF
-        self._images[path] = StoredImage(name, *image.size)
+            Image.fromarray(picture.pixels(frame)).save(self.root / 'images' / name)
+        self._images[path] = StoredImage(name, *picture.size_in(frame))
         return self._images[path]
+
+    def store_deep_images(self) -> None:
+        if self._deep:
+            self.info['intensity'] = fit_intensity(spread for _, spread in self._deep.values())
+        for path, (frame, _) in self._deep.items():
+            pixels = to_rgb(open_picture(path).pixels(frame), self.info['intensity'])
+            Image.fromarray(pixels).save(self.root / 'images' / self._images[path].file_name)
 
     def add_mask(self, image: Path, labels: np.ndarray) -> tuple[str, str]:
         """Store an image with its labels (H, W), and return their row of ``SPLIT.masks.json``."""
@@ -101,5 +111,6 @@ def writing(target: Path, frame: Frame | None = None) -> Iterator[Writer]:
     with staging(target) as folder:
         writer = Writer(folder / 'prepared', folder / 'unpacked', frame)
         yield writer
+        writer.store_deep_images()
         (writer.root / 'dataset.json').write_text(json.dumps(writer.info))
         writer.root.rename(target)
