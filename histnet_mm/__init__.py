@@ -7,8 +7,9 @@ Importing this package loads nothing heavy. ``histnet_mm.seg``, ``histnet_mm.det
 from histnet_mm.errors import InputError
 from histnet_mm.mmcv_ops import finder as _finder
 from histnet_mm.paths import config_path
+from histnet_mm.schedules import control_phases
 
 __version__ = '0.1.0'
-__all__ = ['InputError', '__version__', 'config_path']
+__all__ = ['InputError', '__version__', 'config_path', 'control_phases']
 
 _finder.install()  # where no .pth file has done it: a checkout on PYTHONPATH, or pip's --target

@@ -18,6 +18,8 @@ BLOCK = re.compile(r'(<!-- (results|gains): (.+?) -->\n).*?(<!-- end -->)', re.D
 
 def table(kind: str, patterns: list[str], folder: Path) -> str:
     models, rows = zoo_models(), []
+    if unmatched := [pattern for pattern in patterns if not matching(models, pattern)]:
+        raise ValueError(f'A table in {folder} names {unmatched}, which no metafile lists.')
     for name in dict.fromkeys(name for pattern in patterns for name in matching(models, pattern)):
         model, metadata = models[name], models[name]['Metadata']
         link = f'[{metadata["Label"]}]({os.path.relpath(ROOT / model["Config"], folder)})'

@@ -1,8 +1,8 @@
-_base_ = './captioner-tuned_mv3_1xb100-1500_flickr8k.py'
-convnets = dict(
-    sl=dict(config='slnet_convnext-t'),
-    ml=dict(config='mlnet_convnext-t_1xb32-100_voc07'),
-    ma=dict(config='manet_convnext-t_1xb32-400_flickr8k'),
-    direct=dict(config='manet_convnext-t_1xb32-400_flickr8k'),
-)
-model = dict(test_scales=(), beams=3)
+_base_ = [
+    '../_base_/models/captioner_convnext-t.py',
+    '../_base_/datasets/flickr8k_captions.py',
+    '../_base_/schedules/captioner_adamw_2k.py',
+    '../_base_/caption_runtime.py',
+]
+model = dict(convnets=['ma'], test_scales=(), beams=3, standardize=True, label_smoothing=0.1)
+train_cfg = dict(max_iters=1500)

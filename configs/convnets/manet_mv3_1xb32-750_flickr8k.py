@@ -1,6 +1,8 @@
-_base_ = './mlnet_mv3_1xb32-300_voc07.py'
-dataset = dict(name='flickr8k', labels='attributes')
-train_dataloader = dict(dataset=dataset)
-val_dataloader = dict(dataset=dataset)
-test_dataloader = dict(dataset=dataset)
+_base_ = [
+    '../_base_/models/convnet_mv3.py',
+    '../_base_/datasets/flickr8k_attributes.py',
+    '../_base_/schedules/convnet_adamw_300.py',
+    '../_base_/caption_runtime.py',
+]
+model = dict(frozen_layers='blocks.5.0')
 train_cfg = dict(max_iters=750)

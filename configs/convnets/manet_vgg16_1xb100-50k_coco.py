@@ -1,5 +1,6 @@
-_base_ = './mlnet_vgg16_1xb100-50k_coco.py'
-dataset = dict(name='coco', labels='attributes')
-train_dataloader = dict(dataset=dataset)
-val_dataloader = dict(dataset=dataset)
-test_dataloader = dict(dataset=dataset)
+_base_ = [
+    '../_base_/models/convnet_vgg16.py',
+    '../_base_/datasets/coco_attributes.py',
+    '../_base_/schedules/convnet_sgd_50k.py',
+    '../_base_/caption_runtime.py',
+]

@@ -1,3 +1,8 @@
-_base_ = './mlnet_mv3_1xb32-300_voc07.py'
-model = dict(model_name='convnext_tiny.fb_in22k_ft_in1k', frozen_layers=55)
+_base_ = [
+    '../_base_/models/convnet_convnext-t.py',
+    '../_base_/datasets/voc2007_objects.py',
+    '../_base_/schedules/convnet_adamw_convnext.py',
+    '../_base_/caption_runtime.py',
+]
+model = dict(frozen_layers='stages.3.blocks.1')
 train_cfg = dict(max_iters=100)

@@ -1,30 +1,6 @@
-_base_ = ['./slnet_vgg16.py', '../_base_/caption_runtime.py']
-dataset = dict(type='MultiLabelDataset', name='coco', labels='objects')
-train_dataloader = dict(
-    batch_size=100,
-    num_workers=4,
-    sampler=dict(type='InfiniteSampler', shuffle=True),
-    collate_fn=dict(type='default_collate'),
-    dataset=dict(dataset, split='train', augment=True),
-)
-val_dataloader = dict(
-    batch_size=16,
-    sampler=dict(type='DefaultSampler', shuffle=False),
-    collate_fn=dict(type='default_collate'),
-    dataset=dict(dataset, split='val'),
-)
-test_dataloader = dict(val_dataloader, dataset=dict(dataset, split='test'))
-val_evaluator = dict(type='MultiLabelMetric')
-test_evaluator = val_evaluator
-del dataset
-
-# 1e-2 for the output layer, 1e-3 for fc6 and fc7, 1e-4 for the convolutions.
-optim_wrapper = dict(
-    type='OptimWrapper',
-    optimizer=dict(type='SGD', lr=1e-2, momentum=0.9, weight_decay=1e-4),
-    paramwise_cfg=dict(
-        custom_keys={'backbone': dict(lr_mult=0.01), 'net.pre_logits': dict(lr_mult=0.1)}
-    ),
-)
-param_scheduler = [dict(type='StepLR', step_size=20000, gamma=0.1, by_epoch=False)]
-train_cfg = dict(type='IterBasedTrainLoop', max_iters=50000, val_interval=5000)
+_base_ = [
+    '../_base_/models/convnet_vgg16.py',
+    '../_base_/datasets/coco_objects.py',
+    '../_base_/schedules/convnet_sgd_50k.py',
+    '../_base_/caption_runtime.py',
+]

@@ -1,1 +1,2 @@
-model = dict(type='Convnet', model_name='convnext_tiny.fb_in22k_ft_in1k', precision='auto')
+# ImageNet's classifier as it is: there is nothing to train.
+_base_ = '../_base_/models/convnet_convnext-t.py'

@@ -1,1 +1,2 @@
-model = dict(type='Convnet', model_name='mobilenetv3_large_100.ra_in1k', precision='auto')
+# ImageNet's classifier as it is: there is nothing to train.
+_base_ = '../_base_/models/convnet_mv3.py'

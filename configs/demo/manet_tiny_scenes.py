@@ -1,5 +1,9 @@
-_base_ = './mlnet_tiny_scenes.py'
-dataset = dict(labels='attributes')
-train_dataloader = dict(dataset=dataset)
-val_dataloader = dict(dataset=dataset)
-test_dataloader = dict(dataset=dataset)
+_base_ = [
+    '../_base_/models/convnet_tiny.py',
+    '../_base_/datasets/scenes_attributes.py',
+    '../_base_/schedules/convnet_adamw_300.py',
+    '../_base_/caption_runtime.py',
+]
+optim_wrapper = dict(optimizer=dict(lr=1e-2), paramwise_cfg=None)
+train_cfg = dict(max_iters=50)
+log_level = 'ERROR'

@@ -1,9 +1,9 @@
-_base_ = '../convnets/mlnet_mv3_1xb32-300_voc07.py'
-model = dict(model_name='test_resnet', size=96, precision='fp32', pretrained=False, frozen_layers=0)
-dataset = dict(name='scenes', size=96, augment=False)
-train_dataloader = dict(batch_size=16, dataset=dataset)
-val_dataloader = dict(dataset=dataset)
-test_dataloader = dict(dataset=dataset)
+_base_ = [
+    '../_base_/models/convnet_tiny.py',
+    '../_base_/datasets/scenes_objects.py',
+    '../_base_/schedules/convnet_adamw_300.py',
+    '../_base_/caption_runtime.py',
+]
 optim_wrapper = dict(optimizer=dict(lr=1e-2), paramwise_cfg=None)
 train_cfg = dict(max_iters=50)
 log_level = 'ERROR'

@@ -1,7 +1,6 @@
 # The control: the base alone, trained for as many steps.
 _base_ = './histnet-fcn_dinov2-s_1xb8-2k_siftflow-224x224.py'
+from histnet_mm import control_phases  # noqa: E402
+
 model = dict(decode_head=dict(num_stages=1))
-phases = [
-    _base_.phases[0],
-    dict(name='longer', train='all', train_cfg=dict(max_iters=500), lr_scale=0.3),
-]
+phases = control_phases(_base_.phases)

@@ -1,5 +1,9 @@
-_base_ = './histnet-fcn_dinov2-s_1xb8-2k_siftflow-224x224.py'
+_base_ = [
+    '../_base_/models/histnet-fcn_dinov2-b.py',
+    '../_base_/datasets/siftflow_224.py',
+    '../_base_/schedules/adamw_2k_dinov2.py',
+    '../_base_/seg_runtime.py',
+]
 model = dict(
-    backbone=dict(model_name='vit_base_patch14_dinov2.lvd142m'),
-    decode_head=dict(in_channels=(768, 768, 768)),
+    decode_head=dict(loss_decode=dict(class_weight=[share**-0.25 for share in _base_.class_shares]))
 )

@@ -1,12 +1,17 @@
-_base_ = './histnet-fcn_dinov2-s_1xb8-2k_siftflow-224x224.py'
-shares = [15, 14, 23, 6.9, 4.1, 23, 1.4, 14]
+_base_ = [
+    '../_base_/models/histnet-fcn_dinov2-s.py',
+    '../_base_/datasets/stanford_224.py',
+    '../_base_/schedules/adamw_2k_dinov2.py',
+    '../_base_/seg_runtime.py',
+]
 model = dict(
-    decode_head=dict(num_classes=8, loss_decode=dict(class_weight=[s**-0.25 for s in shares]))
+    decode_head=dict(
+        num_classes=8,
+        loss_decode=dict(class_weight=[share**-0.25 for share in _base_.class_shares]),
+    )
 )
-train_dataloader = dict(dataset=dict(name='stanford'))
-val_dataloader = dict(dataset=dict(name='stanford'))
-test_dataloader = dict(dataset=dict(name='stanford'))
 phases = [
-    dict(phase, train_cfg=dict(max_iters=steps))
-    for phase, steps in zip(_base_.phases, (700, 100, 200), strict=True)
+    dict(name='base', train='base', train_cfg=dict(max_iters=700)),
+    dict(name='context', train='new', train_cfg=dict(max_iters=100)),
+    dict(name='joint', train='all', train_cfg=dict(max_iters=200), lr_scale=0.3),
 ]

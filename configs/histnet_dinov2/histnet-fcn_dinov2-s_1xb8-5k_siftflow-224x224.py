@@ -1,5 +1,5 @@
 _base_ = './histnet-fcn_dinov2-s_1xb8-2k_siftflow-224x224.py'
-model = dict(backbone=dict(frozen_layers=13))  # nine blocks train
+model = dict(backbone=dict(frozen_layers='blocks.3.norm1'))  # nine blocks train
 train_cfg = dict(val_interval=3500)
 phases = [
     dict(phase, train_cfg=dict(max_iters=steps))

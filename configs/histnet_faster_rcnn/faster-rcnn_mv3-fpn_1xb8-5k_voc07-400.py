@@ -1,7 +1,6 @@
 # The control: the base alone, trained for as many steps.
 _base_ = './histnet-faster-rcnn_mv3-fpn_1xb8-5k_voc07-400.py'
+from histnet_mm import control_phases  # noqa: E402
+
 model = dict(roi_head=dict(num_stages=1))
-phases = [
-    _base_.phases[0],
-    dict(name='longer', train='all', train_cfg=dict(max_iters=1200), lr_scale=0.2),
-]
+phases = control_phases(_base_.phases)

@@ -3,4 +3,3 @@ model = dict(
     neck=[_base_.model.neck, dict(type='HistogramNeck', in_channels=[256] * 5)],
     roi_head=dict(num_stages=1),
 )
-del _base_.model.neck

@@ -1,21 +1,13 @@
-_base_ = 'mmdet::faster_rcnn/faster-rcnn_r50_fpn_1x_coco.py'
+_base_ = [
+    '../_base_/models/histnet-faster-rcnn_r50-fpn.py',
+    '../_base_/datasets/coco_boxes.py',
+    'mmdet::_base_/schedules/schedule_1x.py',
+    'mmdet::_base_/default_runtime.py',
+]
 custom_imports = dict(imports=['histnet_mm.det'])
 runner_type = 'HistRunner'
-model = dict(
-    type='HistFasterRCNN',
-    roi_head=dict(type='HistRoIHead'),
-    test_cfg=dict(rcnn=dict(report_stages=True)),
-)
-
-prepared = dict(_delete_=True, type='PreparedDetDataset', name='coco')
-train_dataloader = dict(dataset=dict(prepared, split='train', pipeline=_base_.train_pipeline))
-val_dataloader = dict(
-    dataset=dict(prepared, split='val', test_mode=True, pipeline=_base_.test_pipeline)
-)
-test_dataloader = val_dataloader
-val_evaluator = dict(_delete_=True, type='StageMetric', metric=dict(type='CocoMetric'))
-test_evaluator = val_evaluator
-del prepared
+# The rates are for 16 images, and follow the batch that the run really has.
+auto_scale_lr = dict(enable=True)
 
 one_epoch = dict(
     train_cfg=dict(max_epochs=1),

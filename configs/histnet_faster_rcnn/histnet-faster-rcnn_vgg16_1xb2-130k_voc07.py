@@ -1,50 +1,9 @@
 _base_ = [
-    'mmdet::_base_/models/faster-rcnn_r50_fpn.py',
+    '../_base_/models/histnet-faster-rcnn_vgg16.py',
     '../_base_/datasets/voc2007_boxes.py',
     '../_base_/schedules/paper_sgd.py',
     '../_base_/det_runtime.py',
 ]
-smooth_l1 = dict(type='SmoothL1Loss', beta=1.0)
-model = dict(
-    type='HistFasterRCNN',
-    precision='auto',
-    backbone=dict(
-        _delete_=True, type='ConvolutionalVGG', depth=16, out_indices=(5,), frozen_layers=4
-    ),
-    neck=None,
-    rpn_head=dict(
-        in_channels=512,
-        feat_channels=512,
-        anchor_generator=dict(scales=[8, 16, 32], strides=[16]),
-        loss_bbox=dict(smooth_l1, beta=1 / 9),
-    ),
-    roi_head=dict(
-        type='HistRoIHead',
-        # The paper's 91k extra parameters fit a context as wide as the 21 classes.
-        context=dict(standardize=False, out_channels=21),
-        residual=False,
-        bbox_roi_extractor=dict(
-            type='RoIPoolExtractor',
-            roi_layer=dict(_delete_=True, output_size=7),
-            out_channels=512,
-            featmap_strides=[16],
-        ),
-        bbox_head=dict(
-            _delete_=True,
-            type='VGGBBoxHead',
-            num_classes=20,
-            bbox_coder=_base_.model.roi_head.bbox_head.bbox_coder,
-            loss_bbox=smooth_l1,
-        ),
-    ),
-    train_cfg=dict(
-        rpn_proposal=dict(nms_pre=12000, max_per_img=2000), rcnn=dict(sampler=dict(num=128))
-    ),
-    test_cfg=dict(
-        rpn=dict(nms_pre=6000, max_per_img=300),
-        rcnn=dict(nms=dict(iou_threshold=0.3), report_stages=True),
-    ),
-)
 optim_wrapper = dict(optimizer=dict(weight_decay=5e-4))
 # The base follows Faster R-CNN's schedule; the joint phase keeps its rate.
 phases = [
@@ -53,8 +12,8 @@ phases = [
         train='base',
         train_cfg=dict(max_iters=70000),
         lr_scale=0.1,
-        param_scheduler=[dict(_base_.param_scheduler[0], step_size=50000)],
+        param_scheduler=[dict(type='StepLR', step_size=50000, gamma=0.1, by_epoch=False)],
     ),
-    _base_.phases[1],
-    dict(_base_.phases[2], lr_scale=0.1),
+    dict(name='context', train='new', train_cfg=dict(max_iters=20000)),
+    dict(name='joint', train='all', train_cfg=dict(max_iters=40000), lr_scale=0.1),
 ]

@@ -1,3 +1,11 @@
-_base_ = './pspnet_mv3-d16_1xb8-3k_siftflow-256x256.py'
-model = dict(decode_head=dict(type='TiledEncHead', add_lateral=True))
-del _base_.model.decode_head.input_transform
+# A rival: mmseg's head with the fused loss, on the control's schedule.
+_base_ = [
+    '../_base_/models/segmentor_mv3-d16.py',
+    '../_base_/datasets/siftflow.py',
+    '../_base_/schedules/adamw_3k_mv3.py',
+    '../_base_/seg_runtime.py',
+]
+from histnet_mm import control_phases  # noqa: E402
+
+model = dict(decode_head=dict(type='FusedEncHead', channels=128, add_lateral=True))
+phases = control_phases(_base_.phases)

@@ -1,5 +1,19 @@
-_base_ = './fcn_mv3-d16_1xb8-3k_siftflow-256x256.py'
-model = dict(decode_head=dict(type='TiledGCHead'))
-del _base_.model.decode_head.num_convs
-del _base_.model.decode_head.num_stages
-del _base_.model.decode_head.prediction
+# A rival: mmseg's head with the fused loss, on the control's schedule.
+_base_ = [
+    '../_base_/models/segmentor_mv3-d16.py',
+    '../_base_/datasets/siftflow.py',
+    '../_base_/schedules/adamw_3k_mv3.py',
+    '../_base_/seg_runtime.py',
+]
+from histnet_mm import control_phases  # noqa: E402
+
+model = dict(
+    decode_head=dict(
+        type='FusedGCHead',
+        input_transform='resize_concat',
+        channels=256,
+        kernel_size=1,
+        concat_input=False,
+    )
+)
+phases = control_phases(_base_.phases)

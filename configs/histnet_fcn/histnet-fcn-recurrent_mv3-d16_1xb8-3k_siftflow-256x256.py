@@ -9,3 +9,4 @@ phases = [
     dict(name='context3', train='new', train_cfg=dict(max_iters=200)),
     dict(name='joint3', train='all', train_cfg=dict(max_iters=300), lr_scale=0.3),
 ]
+del two_stages

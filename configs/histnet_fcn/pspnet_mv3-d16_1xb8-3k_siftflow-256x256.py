@@ -1,4 +1,11 @@
-_base_ = './gcnet_mv3-d16_1xb8-3k_siftflow-256x256.py'
-model = dict(decode_head=dict(type='TiledPSPHead', channels=128))
-del _base_.model.decode_head.kernel_size
-del _base_.model.decode_head.concat_input
+# A rival: mmseg's head with the fused loss, on the control's schedule.
+_base_ = [
+    '../_base_/models/segmentor_mv3-d16.py',
+    '../_base_/datasets/siftflow.py',
+    '../_base_/schedules/adamw_3k_mv3.py',
+    '../_base_/seg_runtime.py',
+]
+from histnet_mm import control_phases  # noqa: E402
+
+model = dict(decode_head=dict(type='FusedPSPHead', input_transform='resize_concat', channels=128))
+phases = control_phases(_base_.phases)

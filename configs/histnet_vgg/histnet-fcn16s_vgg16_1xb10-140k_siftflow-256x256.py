@@ -1,2 +1,7 @@
-_base_ = './histnet-fcn16s_vgg19_1xb10-140k_siftflow-256x256.py'
+_base_ = [
+    '../_base_/models/histnet-fcn16s_vgg19.py',
+    '../_base_/datasets/siftflow_paper.py',
+    '../_base_/schedules/paper_sgd_fcn16s.py',
+    '../_base_/seg_runtime.py',
+]
 model = dict(backbone=dict(depth=16))

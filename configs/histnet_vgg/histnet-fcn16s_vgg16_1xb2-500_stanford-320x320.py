@@ -1,8 +1,7 @@
 # The paper's model on a schedule that two cores can run: its first ten layers are frozen.
 _base_ = './histnet-fcn16s_vgg16_1xb10-140k_stanford-320x320.py'
-model = dict(backbone=dict(frozen_layers=10))
-train_dataloader = dict(batch_size=2, num_workers=0, dataset=dict(split='train'))
-val_dataloader = dict(dataset=dict(split='val'))
+model = dict(backbone=dict(frozen_layers='block4'))
+train_dataloader = dict(batch_size=2)
 optim_wrapper = dict(
     optimizer=dict(lr=3e-3, fused=True),
     paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.1))),

@@ -1,3 +1,6 @@
-_base_ = './histnet-fcn16s_vgg19_1xb10-140k_siftflow-256x256.py'
-model = _base_.fcn32s
-phases = _base_.phases[1:]
+_base_ = [
+    '../_base_/models/histnet-fcn32s_vgg19.py',
+    '../_base_/datasets/siftflow_paper.py',
+    '../_base_/schedules/paper_sgd.py',
+    '../_base_/seg_runtime.py',
+]

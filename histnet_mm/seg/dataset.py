@@ -6,6 +6,26 @@ from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
 from histnet_mm.data.prepared import Prepared
+from histnet_mm.errors import InputError
+
+VOC2012_OWN_TRAINING_MASKS = 1464
+
+
+def require_sbd(prepared: Prepared) -> None:
+    """Refuse a ``voc2012`` without SBD, whose masks join ``train`` but not VOC's ``trainval``."""
+    if prepared.root.name != 'voc2012':
+        return
+    train = {image for image, _ in prepared.annotations('train', 'masks')}
+    if (prepared.root / 'trainval.masks.json').is_file():
+        has_sbd = bool(train - {image for image, _ in prepared.annotations('trainval', 'masks')})
+    else:
+        has_sbd = len(train) > VOC2012_OWN_TRAINING_MASKS
+    if not has_sbd:
+        raise InputError(
+            f"{prepared.root} has only VOC's own {len(train)} training masks, but this config is "
+            "for SBD's too. Prepare it again with SBD's benchmark.tgz among the sources, or set "
+            'train_dataloader.dataset.needs_sbd=False.'
+        )
 
 
 @DATASETS.register_module()
@@ -15,10 +35,13 @@ class PreparedSegDataset(BaseSegDataset):
     Args:
         name: The folder under ``data/`` or ``$HISTNET_DATA``, or an absolute path.
         split: ``'train'``, ``'val'`` or ``'test'``.
+        needs_sbd: Refuse a data set named ``voc2012`` that was prepared without SBD's masks.
     """
 
-    def __init__(self, name: str, split: str, **kwargs: Any) -> None:
+    def __init__(self, name: str, split: str, needs_sbd: bool = False, **kwargs: Any) -> None:
         self.prepared, self.split = Prepared(name), split
+        if needs_sbd:
+            require_sbd(self.prepared)
         self.prepared.annotation_file(split, 'masks')
         info = self.prepared.info
         super().__init__(metainfo=dict(classes=info['classes'], palette=info['palette']), **kwargs)

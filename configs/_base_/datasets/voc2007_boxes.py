@@ -1,29 +1,20 @@
-load_image, load_boxes = dict(type='LoadImageFromFile'), dict(type='LoadAnnotations')
-resize = dict(type='Resize', scale=(1000, 600), keep_ratio=True)
-pack = dict(type='PackDetInputs')
+_base_ = './boxes.py'
+train_pipeline = [
+    dict(type='LoadImageFromFile'),
+    dict(type='LoadAnnotations'),
+    dict(type='Resize', scale=(1000, 600), keep_ratio=True),
+    dict(type='RandomFlip', prob=0.5),
+    dict(type='PackDetInputs'),
+]
+test_pipeline = [
+    dict(type='LoadImageFromFile'),
+    dict(type='Resize', scale=(1000, 600), keep_ratio=True),
+    dict(type='LoadAnnotations'),
+    dict(type='PackDetInputs'),
+]
+# The custom is to train on trainval, so a twentieth of it is held out for validation.
 train_dataloader = dict(
-    batch_size=2,
-    num_workers=2,
-    sampler=dict(type='InfiniteSampler', shuffle=True),
-    batch_sampler=dict(type='AspectRatioBatchSampler'),
-    dataset=dict(
-        type='PreparedDetDataset',
-        name='voc2007',
-        split='trainval',
-        pipeline=[load_image, load_boxes, resize, dict(type='RandomFlip', prob=0.5), pack],
-    ),
+    dataset=dict(name='voc2007', split='trainval.rest', pipeline=train_pipeline)
 )
-test_dataloader = dict(
-    batch_size=1,
-    sampler=dict(type='DefaultSampler', shuffle=False),
-    dataset=dict(
-        type='PreparedDetDataset',
-        name='voc2007',
-        split='test',
-        test_mode=True,
-        pipeline=[load_image, resize, load_boxes, pack],
-    ),
-)
-val_dataloader = test_dataloader
-val_evaluator = dict(type='StageMetric', metric=dict(type='VOCMetric', eval_mode='11points'))
-test_evaluator = val_evaluator
+val_dataloader = dict(dataset=dict(name='voc2007', split='trainval.held', pipeline=test_pipeline))
+test_dataloader = dict(dataset=dict(name='voc2007', pipeline=test_pipeline))

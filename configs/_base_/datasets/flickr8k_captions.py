@@ -1,0 +1,4 @@
+_base_ = './captions.py'
+train_dataloader = dict(dataset=dict(name='flickr8k'))
+val_dataloader = dict(dataset=dict(name='flickr8k'))
+test_dataloader = dict(dataset=dict(name='flickr8k'))
