@@ -144,8 +144,8 @@ def match_input_statistics(model: Any) -> None:
     preprocessor = getattr(model, 'data_preprocessor', None)
     # mmseg and mmdet spell this differently. A model that keeps OpenCV's BGR means to.
     if any(getattr(preprocessor, f'{p}channel_conversion', False) for p in ('', '_')):
-        mean = getattr(preprocessor, 'mean', torch.zeros(3)).flatten()
-        std = getattr(preprocessor, 'std', torch.ones(3)).flatten()
+        mean = getattr(preprocessor, 'mean', torch.zeros(3)).flatten().float()
+        std = getattr(preprocessor, 'std', torch.ones(3)).flatten().float()
         for module in model.modules():
             if isinstance(module, TimmBackbone):
                 module.expect(mean, std)

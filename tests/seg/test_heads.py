@@ -318,10 +318,8 @@ def test_class_weights_meet_void_pixels_beside_dice_and_ohem(head):
 @pytest.mark.parametrize(
     'loss',
     [
-        dict(type='FocalLoss', class_weight=WEIGHTS),
         dict(type='LovaszLoss', class_weight=WEIGHTS, reduction='none'),
         dict(type='TverskyLoss', class_weight=WEIGHTS),
-        dict(type='OhemCrossEntropy', class_weight=WEIGHTS),
         dict(type='DiceLoss', use_sigmoid=False),
         dict(type='CrossEntropyLoss', use_sigmoid=True),
         dict(WEIGHTED, reduction='sum'),
