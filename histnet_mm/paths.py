@@ -1,6 +1,8 @@
 """Where shipped files, data sets and caches live."""
 
 import os
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from histnet_mm.errors import InputError
@@ -45,5 +47,29 @@ def data_root() -> Path:
 
 
 def cache_root() -> Path:
-    """Return the folder for what can be rebuilt: the mmcv wheel and downloaded weights."""
-    return Path(os.environ.get('XDG_CACHE_HOME') or Path.home() / '.cache') / 'histnet_mm'
+    """Return the folder for what can be rebuilt: compiled code, features, downloaded weights."""
+    if chosen := os.environ.get('XDG_CACHE_HOME'):
+        return Path(chosen).absolute() / 'histnet_mm'
+    folder = Path(os.path.expanduser('~'), '.cache', 'histnet_mm')  # relative without a home
+    return folder if folder.is_absolute() and is_writable(folder) else _private_folder()
+
+
+def is_writable(folder: Path) -> bool:
+    """Say whether files can be written in a folder, once it has been made."""
+    existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    return existing.is_dir() and os.access(existing, os.W_OK | os.X_OK)
+
+
+@cache
+def _private_folder() -> Path:
+    """Return a temporary folder that no other user can have written to: we run code from it."""
+    import tempfile
+
+    if hasattr(os, 'getuid'):
+        folder = Path(tempfile.gettempdir(), f'histnet_mm-{os.getuid()}')
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, exist_ok=True)
+            status = folder.lstat()
+            if status.st_uid == os.getuid() and not status.st_mode & 0o077:
+                return folder
+    return Path(tempfile.mkdtemp(prefix='histnet_mm-'))

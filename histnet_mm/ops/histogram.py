@@ -10,6 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from histnet_mm.ops import histogram_torch
+from histnet_mm.ops.compilers import triton_works
 from histnet_mm.ops.histogram_reference import flatten_samples, histogram_reference, sum_dtype
 
 
@@ -78,15 +80,17 @@ class LearnableHistogram(nn.Module):
 
 
 @cache
-def _kernels(cuda: bool) -> ModuleType:
+def _kernels(device: torch.device) -> ModuleType:
     """Import on first use: either compiler takes a second to load."""
-    if cuda:
+    if device.type == 'cpu':
+        from histnet_mm.ops import histogram_numba
+
+        return histogram_numba
+    if triton_works(device):
         from histnet_mm.ops import histogram_triton
 
         return histogram_triton
-    from histnet_mm.ops import histogram_numba
-
-    return histogram_numba
+    return histogram_torch
 
 
 def _kernel_inputs(
@@ -102,14 +106,14 @@ def _kernel_inputs(
 
 
 def _forward(scores: Tensor, centers: Tensor, slopes: Tensor, mask: Tensor | None) -> Tensor:
-    return _kernels(scores.is_cuda).forward(*_kernel_inputs(scores, centers, slopes, mask))
+    return _kernels(scores.device).forward(*_kernel_inputs(scores, centers, slopes, mask))
 
 
 def _backward(
     grad: Tensor, scores: Tensor, centers: Tensor, slopes: Tensor, mask: Tensor | None
 ) -> tuple[Tensor, Tensor]:
     inputs = _kernel_inputs(scores, centers, slopes, mask)
-    grad_scores, grad_bins = _kernels(scores.is_cuda).backward(grad.contiguous(), *inputs)
+    grad_scores, grad_bins = _kernels(scores.device).backward(grad.contiguous(), *inputs)
     return grad_scores.view_as(scores).to(scores.dtype), grad_bins
 
 

@@ -7,19 +7,18 @@ Shapes: N images, K classes, B bins, P samples. A row is one (image, class) pair
 """
 
 import math
+from functools import partial
 
-import numba
 import numpy as np
 import torch
 from torch import Tensor
 
+from histnet_mm.ops.compilers import numba_kernel
 from histnet_mm.ops.threads import run_split
 
 BLOCK = 2048
 # Not fastmath=True: that assumes there is no NaN, and a NaN score must show in the output.
-kernel = numba.njit(
-    nogil=True, cache=True, fastmath={'reassoc', 'contract', 'nsz'}, error_model='numpy'
-)
+kernel = partial(numba_kernel, fastmath={'reassoc', 'contract', 'nsz'})
 
 
 @kernel

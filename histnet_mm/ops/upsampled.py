@@ -16,10 +16,13 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from histnet_mm.ops import upsampled_torch
+from histnet_mm.ops.compilers import triton_works
 from histnet_mm.ops.histogram_reference import sum_dtype
 
 WIDEST_PRODUCT = 64
 """The product's cost grows with the logits' width. Past this, a CPU interpolates faster."""
+MOST_TRITON_CLASSES = 1024
+"""The Triton kernel holds all classes of a few columns in registers."""
 
 
 def fused_cross_entropy(
@@ -34,6 +37,10 @@ def fused_cross_entropy(
     Returns:
         The cross-entropy summed over the pixels that are not ignored, each weighted by its class,
         and how many of those pixels the logits classify correctly.
+
+    Raises:
+        ValueError: For a label that is neither a class nor ``ignore_index``. On CUDA that is a
+            device-side assertion instead, as in torch's own loss, so that the host never waits.
     """
     if logits.ndim != 4 or labels.ndim != 3 or len(logits) != len(labels):
         raise ValueError(
@@ -46,9 +53,12 @@ def fused_cross_entropy(
     if weights.shape != (classes,):
         raise ValueError(f'{classes} classes, but class weights of shape {tuple(weights.shape)}')
     loss, correct, strays = _CrossEntropy.apply(wide, rows, labels.long(), weights, ignore_index)
-    if strays:
+    fault = f'are neither in 0..{classes - 1} nor {ignore_index}'
+    if strays.is_cuda:
+        torch._assert_async(strays == 0, f'some labels {fault}')
+    elif strays:
         values = [v for v in labels.unique().tolist() if v != ignore_index and not 0 <= v < classes]
-        raise ValueError(f'labels {values} are neither in 0..{classes - 1} nor {ignore_index}')
+        raise ValueError(f'labels {values} {fault}')
     return loss, correct
 
 
@@ -89,6 +99,11 @@ def _kernels(wide: Tensor) -> ModuleType:
         from histnet_mm.ops import upsampled_numba
 
         return upsampled_numba
+    fits = wide.dtype == torch.float32 and wide.shape[2] <= MOST_TRITON_CLASSES
+    if wide.is_cuda and fits and triton_works(wide.device):
+        from histnet_mm.ops import upsampled_triton
+
+        return upsampled_triton
     return upsampled_torch
 
 

@@ -5,16 +5,18 @@ A job is a strip of columns of one image, so jobs share no output. Inner loops r
 Shapes: N images, K classes, h logit rows, H x W labels, S columns in a strip.
 """
 
-import numba
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor
 
+from histnet_mm.ops.compilers import numba_kernel
 from histnet_mm.ops.threads import run_split
 
 STRIP = 256
 # No reassociation: it would undo the rounding in _exp.
-kernel = numba.njit(nogil=True, cache=True, fastmath={'contract', 'nsz'}, error_model='numpy')
+kernel = partial(numba_kernel, fastmath={'contract', 'nsz'})
 f32 = np.float32
 
 

@@ -1,4 +1,4 @@
-"""The upsampled cross-entropy and argmax in plain torch, for GPUs and fp64.
+"""The upsampled cross-entropy and argmax in plain torch, for fp64 and wherever Triton is not.
 
 Shapes: N images, K classes, h logit rows, H x W labels, T rows in a tile.
 """

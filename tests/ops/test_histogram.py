@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from histnet_mm.context.encoders import UnlockedHistogram
-from histnet_mm.ops import LearnableHistogram, learnable_histogram
+from histnet_mm.ops import LearnableHistogram, histogram, histogram_torch, learnable_histogram
 from histnet_mm.ops.histogram_reference import histogram_reference
 
 DEVICES = ['cpu', *(['cuda'] if torch.cuda.is_available() else [])]
@@ -31,8 +31,8 @@ def with_gradients(function, tensors, mask=None):
 
 def test_an_example_worked_by_hand():
     # 0.1 splits evenly between the bins at 0 and 0.2; 0.45 gives 3/4 to 0.4 and 1/4 to 0.6.
-    histogram = LearnableHistogram(1)(torch.tensor([[[0.1, 0.45, 1.0, 1.0]]]))
-    assert_close(histogram, torch.tensor([[[0.5, 0.5, 0.75, 0.25, 0, 2]]]) / 4)
+    votes = LearnableHistogram(1)(torch.tensor([[[0.1, 0.45, 1.0, 1.0]]]))
+    assert_close(votes, torch.tensor([[[0.5, 0.5, 0.75, 0.25, 0, 2]]]) / 4)
 
 
 def test_equals_the_papers_stack_of_convolutions():
@@ -51,6 +51,9 @@ def test_values_and_gradients_match_the_reference(device, shape, bins, masked):
     mask = torch.rand((shape[0], *shape[2]), device=device) < 0.6 if masked else None
     expected = with_gradients(histogram_reference, tensors, mask)
     assert_close(with_gradients(learnable_histogram, tensors, mask), expected)
+    with pytest.MonkeyPatch.context() as patch:  # as on a GPU without Triton
+        patch.setattr(histogram, '_kernels', lambda device: histogram_torch)
+        assert_close(with_gradients(learnable_histogram, tensors, mask), expected)
 
 
 @pytest.mark.parametrize('device', DEVICES)

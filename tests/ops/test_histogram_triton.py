@@ -44,7 +44,8 @@ def test_compiles_for_sm_90(name, scores, mask):
     kernel = getattr(histogram_triton, name)
     types = dict(scores=scores, grad_scores=scores, mask=mask, classes='i32', samples='i32')
     constants = dict(BINS=6, CHUNK=histogram_triton.MAX_CHUNK)
-    constants |= dict(mask=None) if mask == 'constexpr' else {}
+    if mask == 'constexpr':  # a launch turns None, and any integer that is 1, into a constant
+        constants |= dict(mask=None, classes=1, samples=1)
     signature = {
         n: 'constexpr' if n in constants else types.get(n, '*fp32') for n in kernel.arg_names
     }
