@@ -13,12 +13,14 @@ from mmengine.registry import METRICS
 
 from histnet_mm.caption.retrieval import retrieval_ranks
 from histnet_mm.caption.scores import caption_scores
+from histnet_mm.engine.unscored import leave_out
 from histnet_mm.files import replacing
+
+DIVERGED = "the model's outputs hold NaN, so its training has diverged"
 
 
 class _WholeSetMetric(BaseMetric):
-    def __init__(self) -> None:
-        super().__init__(prefix='')
+    default_prefix = ''
 
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         self.results.extend(data_samples)
@@ -40,6 +42,10 @@ class MultiLabelMetric(_WholeSetMetric):
             torch.stack([result[key] for result in results], dim=1).numpy()
             for key in ('scores', 'targets')
         )
+        if not targets.any():
+            return leave_out('mAP', 'no image of the split has any of the labels')
+        if np.isnan(scores).any():
+            return leave_out('mAP', DIVERGED)
         labels = zip(scores, targets, strict=True)
         return dict(
             mAP=100 * float(np.mean([average_precision(s, t) for s, t in labels if t.any()]))
@@ -53,10 +59,13 @@ class CaptionMetric(_WholeSetMetric):
     Args:
         meteor: It needs Java and takes some seconds to start.
         results_file: Where the captions go, in COCO's format; by default beside the run's log.
+        options: ``BaseMetric``'s, such as ``prefix``.
     """
 
-    def __init__(self, meteor: bool = True, results_file: str | None = None) -> None:
-        super().__init__()
+    def __init__(
+        self, meteor: bool = True, results_file: str | None = None, **options: Any
+    ) -> None:
+        super().__init__(**options)
         self.meteor, self.results_file = meteor, results_file
 
     def compute_metrics(self, results: list[dict]) -> dict[str, float]:
@@ -74,6 +83,10 @@ class RetrievalMetric(_WholeSetMetric):
     """R@1, R@5, R@10 and the median rank, from image to sentence and back."""
 
     def compute_metrics(self, results: list[dict]) -> dict[str, float]:
+        if len(results) < 2:
+            return leave_out('retrieval', 'one image has no others to be ranked against')
+        if any(result['scores'].isnan().any() for result in results):
+            return leave_out('retrieval', DIVERGED)
         counts = torch.tensor([len(result['references']) for result in results])
         both_ways = retrieval_ranks([r['scores'] for r in results], torch.repeat_interleave(counts))
         scores: dict[str, float] = {}

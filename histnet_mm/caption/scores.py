@@ -1,18 +1,17 @@
 """BLEU, METEOR, ROUGE-L and CIDEr from pycocoevalcap's scorers."""
 
-import logging
 import shutil
 import threading
 from collections.abc import Sequence
 from functools import cache
 
-from mmengine.logging import print_log
 from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.meteor.meteor import Meteor
 from pycocoevalcap.rouge.rouge import Rouge
 
 from histnet_mm.caption.tokenizer import tokenize
+from histnet_mm.engine.unscored import leave_out
 
 METEOR_SECONDS = 900
 
@@ -26,9 +25,7 @@ class _Meteor(Meteor):
 def _has_java() -> bool:
     found = shutil.which('java') is not None
     if not found:
-        print_log(
-            'METEOR needs Java, which was not found; leaving it out.', 'current', logging.WARNING
-        )
+        leave_out('METEOR', 'it needs Java, which was not found')
     return found
 
 
@@ -57,13 +54,36 @@ def caption_scores(
 
 def token_scores(candidates: dict, truths: dict, meteor: bool = True) -> dict[str, float]:
     """Score text that is tokenised already, given as lists of sentences by image."""
+    truths = _with_words(truths)
+    if not truths:
+        return {}
+    candidates = {image: candidates[image] for image in truths}
+    longest = max(len(caption.split()) for (caption,) in candidates.values())
+    if not longest:
+        return leave_out('every score', 'the model wrote no word for any image')
+
     bleus, _ = Bleu(4).compute_score(truths, candidates, verbose=0)
-    scores = {f'BLEU-{order}': score for order, score in enumerate(bleus, start=1)}
+    scores = {f'BLEU-{order}': score for order, score in enumerate(bleus[:longest], start=1)}
+    if longest < len(bleus):
+        leave_out(f'BLEU-{longest + 1} and above', f'no caption has {longest + 1} words')
     if meteor and _has_java():
         try:
             scores['METEOR'] = _meteor(truths, candidates)
         except (OSError, ValueError) as error:
-            print_log(f"METEOR's Java process failed ({error}).", 'current', logging.WARNING)
+            leave_out('METEOR', f'its Java process failed ({error})')
     scores['ROUGE-L'] = Rouge().compute_score(truths, candidates)[0]
-    scores['CIDEr'] = Cider().compute_score(truths, candidates)[0]
+    if len({frozenset(references) for references in truths.values()}) > 1:
+        scores['CIDEr'] = Cider().compute_score(truths, candidates)[0]
+    else:
+        leave_out('CIDEr', 'it weights words by rarity, so it needs images whose references differ')
     return {name: float(score) for name, score in scores.items()}
+
+
+def _with_words(truths: dict) -> dict:
+    """Drop the references that hold no word, and the images that are left with none."""
+    worded = {image: [text for text in texts if text.strip()] for image, texts in truths.items()}
+    kept = {image: texts for image, texts in worded.items() if texts}
+    if len(kept) < len(truths):
+        count = f'{len(truths) - len(kept)} of the {len(truths)} images'
+        leave_out(count, 'they have no reference caption with a word in it')
+    return kept
