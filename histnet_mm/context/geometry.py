@@ -1,6 +1,7 @@
 """Masks that say which cells of a map lie on the image, made from geometry and never from labels.
 
 An extent is the fraction of the padded height and width that an image fills, from the top left.
+If it starts elsewhere, two more fractions give the rows above it and the columns to its left.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-Extent = tuple[float, float]
+Extent = tuple[float, float] | tuple[float, float, float, float]
 
 
 class PaddedImages(NamedTuple):
@@ -24,12 +25,18 @@ def valid_cells(extents: Sequence[Extent], maps: Tensor) -> Tensor | None:
     if all(extent == (1, 1) for extent in extents):
         return None
     height, width = maps.shape[2:]
-    limits = torch.tensor(extents) * torch.tensor([height, width])
-    limits = (limits - 0.5).clamp(min=0)  # the first cell always counts
-    limits = limits.to(maps.device, non_blocking=True)
-    rows = torch.arange(height, device=maps.device) <= limits[:, :1]
-    columns = torch.arange(width, device=maps.device) <= limits[:, 1:]
+    fractions = torch.tensor([(*extent, 0, 0)[:4] for extent in extents])
+    sizes, starts = (fractions * torch.tensor([height, width] * 2)).chunk(2, dim=1)
+    first = (starts - 0.5).ceil()
+    last = torch.maximum(starts + sizes - 0.5, first)  # the first cell always counts
+    top, left, bottom, right = torch.cat([first, last], dim=1).to(maps.device, non_blocking=True).T
+    rows, columns = _between(top, bottom, height), _between(left, right, width)
     return rows[:, :, None] & columns[:, None, :]
+
+
+def _between(first: Tensor, last: Tensor, length: int) -> Tensor:
+    cells = torch.arange(length, device=first.device)
+    return (first[:, None] <= cells) & (cells <= last[:, None])
 
 
 def pyramid_cells(mask: Tensor, levels: Sequence[int]) -> Iterator[Tensor]:

@@ -15,6 +15,7 @@ from histnet_mm.context.encoders import build_encoder
 from histnet_mm.context.geometry import Extent, PaddedImages, valid_cells
 from histnet_mm.errors import InputError
 from histnet_mm.models.freezing import Addition
+from histnet_mm.models.stock import HasStockForm
 
 
 @MODELS.register_module()
@@ -55,15 +56,17 @@ class HistogramNeck(Addition):
 
     def forward(
         self, features: Sequence[Tensor], extents: Sequence[Extent] | None = None
-    ) -> tuple[Tensor, ...]:
+    ) -> Sequence[Tensor]:
         if extents is None:
             raise InputError(
                 'HistogramNeck must know where the padding is, and the stock models do not tell '
-                "it. Set the model's type to 'HistEncoderDecoder' or 'HistFasterRCNN'."
+                "it. Put 'Hist' before the model's type: 'RetinaNet' becomes 'HistRetinaNet', and "
+                "'EncoderDecoder' becomes 'HistEncoderDecoder'."
             )
-        levels, top = list(features), features[-1]
         if not self._modules:
-            return tuple(levels)
+            return features
+        self._check_levels(features)
+        levels, top = list(features), features[-1]
         probabilities = self.score(top).float().softmax(1)
         with torch.autocast(top.device.type, enabled=False):
             context = self.encoder(probabilities, top.float(), valid_cells(extents, top))
@@ -75,8 +78,22 @@ class HistogramNeck(Addition):
             levels[index] = levels[index] + shift.to(levels[index].dtype)
         return tuple(levels)
 
+    def _check_levels(self, features: Sequence[Tensor]) -> None:
+        if not all(isinstance(level, Tensor) and level.ndim == 4 for level in features):
+            raise InputError(
+                'HistogramNeck needs a list of feature maps, and this backbone returns something '
+                "else. Leave the neck out, and put 'Hist' before the head's type."
+            )
+        channels = [level.shape[1] for level in features]
+        shifted = {int(level): shift.out_features for level, shift in self.shifts.items()}
+        for level, expected in {-1: self.score.in_channels, **shifted}.items():
+            if level >= len(channels) or channels[level] != expected:
+                raise InputError(
+                    f"HistogramNeck's in_channels do not fit its input. Set in_channels={channels}."
+                )
 
-class HistogramNeckMixin(BaseModel):
+
+class HistogramNeckMixin(HasStockForm, BaseModel):
     """Let a segmentor's or detector's ``neck`` be a ``HistogramNeck``, or a list that ends in one.
 
     The histogram neck is kept apart from the necks before it. Chained, an FPN's keys would change
@@ -89,6 +106,8 @@ class HistogramNeckMixin(BaseModel):
     def __init__(self, *args: Any, neck: dict | list[dict] | None = None, **kwargs: Any) -> None:
         necks = [neck] if isinstance(neck, dict) else list(neck or ())
         ours = necks.pop() if necks and necks[-1]['type'] == 'HistogramNeck' else None
+        if any(other['type'] == 'HistogramNeck' for other in necks):
+            raise InputError('A model takes one HistogramNeck, as the last of its necks.')
         super().__init__(*args, neck=necks[0] if len(necks) == 1 else necks or None, **kwargs)
         self.histogram_neck = MODELS.build(ours) if ours else None
 

@@ -16,8 +16,6 @@ from histnet_mm.context.encoders import ContextEncoder, build_encoder
 from histnet_mm.errors import InputError
 from histnet_mm.models.freezing import Addition
 
-STAGE_ARGUMENTS = ('num_stages', 'context', 'fusion', 'residual', 'prediction')
-
 
 def class_logits(logits: Tensor) -> Tensor:
     """Spell a binary head's one logit (N, 1, *) as two with the same probabilities."""

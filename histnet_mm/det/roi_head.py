@@ -5,10 +5,12 @@ K classes with the background.
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import torch
-from mmdet.models import StandardRoIHead
+import torch.nn.functional as F
+from mmdet.models import BaseRoIHead, StandardRoIHead, roi_heads
+from mmdet.models.losses import accuracy
 from mmdet.models.task_modules import SamplingResult
 from mmdet.registry import MODELS
 from mmdet.structures import DetDataSample
@@ -17,22 +19,32 @@ from mmengine.structures import InstanceData
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from histnet_mm.context import ContextStages
-from histnet_mm.context.stages import STAGE_ARGUMENTS, StageOutputs
+from histnet_mm.context.mixin import ContextStagesMixin
+from histnet_mm.context.stages import StageOutputs
 from histnet_mm.errors import InputError
-from histnet_mm.models.stock import HasStockForm
 from histnet_mm.models.tapping import tapped
+from histnet_mm.models.variants import check_arguments, register_refusals, register_variants
+
+USE_THE_NECK = (
+    "Keep the RoI head's stock type, put 'Hist' before the model's type, and add a HistogramNeck."
+)
 
 
 class LevelsInContext(tuple[Tensor, ...]):
-    """Feature maps that carry their images' contexts through the host's sampling of boxes."""
+    """Feature maps that carry their images' voters through the host's sampling of boxes."""
 
-    contexts: list[Tensor]
+    voters: list[Tensor]
+    metas: list[dict]
 
 
-@MODELS.register_module()
-class HistRoIHead(HasStockForm, StandardRoIHead):
-    """``StandardRoIHead`` with context stages. Box regression stays stage 1's.
+class ClassifiedLevels(tuple[Tensor, ...]):
+    """Feature maps that carry their boxes' final scores into the host's ``predict_bbox``."""
+
+    boxes: dict
+
+
+class HistRoIHeadMixin(ContextStagesMixin, BaseRoIHead):
+    """Add context stages to a ``StandardRoIHead`` or a subclass. Box regression stays stage 1's.
 
     mmdet trains on boxes sampled by their labels, ground truth included. Their histogram would
     leak the labels and differ from the one at test time, so the best proposals vote in both.
@@ -46,37 +58,44 @@ class HistRoIHead(HasStockForm, StandardRoIHead):
     The other arguments are those of :class:`~histnet_mm.context.ContextStages` and of the host.
     """
 
-    own_arguments = (*STAGE_ARGUMENTS, 'num_voters', 'sampled_votes')
+    own_arguments = (*ContextStagesMixin.own_arguments, 'num_voters', 'sampled_votes')
 
-    def __init__(
-        self,
-        num_stages: int = 2,
-        context: dict | None = None,
-        fusion: Literal['concat', 'scale_shift'] = 'concat',
-        residual: bool = True,
-        prediction: Literal['mean', 'last'] = 'last',
-        num_voters: int = 64,
-        sampled_votes: bool = False,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        if self.bbox_head.custom_cls_channels:
-            raise InputError('HistRoIHead needs a box head with a plain softmax over its classes.')
+    def __init__(self, num_voters: int = 64, sampled_votes: bool = False, **kwargs: Any) -> None:
+        check_arguments(type(self), kwargs, 'HistCascadeRoIHead')
         if num_voters < 1:
             raise InputError(f'num_voters must be at least 1, got {num_voters}.')
-        sizes = self.bbox_head.fc_cls.in_features, self.bbox_head.fc_cls.out_features
-        self.context = ContextStages(*sizes, num_stages, context, fusion, residual, prediction)
+        super().__init__(**kwargs)
         self.num_voters, self.sampled_votes = num_voters, sampled_votes
+
+    def stage_sizes(self) -> tuple[int, int]:
+        head = self.last_box_head
+        if head.custom_cls_channels or getattr(head.loss_cls, 'use_sigmoid', False):
+            raise InputError(f'A stage needs a plain softmax over the classes. {USE_THE_NECK}')
+        return head.fc_cls.in_features, head.fc_cls.out_features
+
+    @property
+    def last_box_head(self) -> Any:
+        """The box head whose features the stages read."""
+        return self.bbox_head
 
     def _bbox_forward(self, x: Sequence[Tensor], rois: Tensor) -> dict:
         """Add the box head's last features (R, C), which it does not return, as ``cls_feats``."""
+        if isinstance(x, ClassifiedLevels):
+            return x.boxes
         head, classifier = tapped(self, 'bbox_head.fc_cls')
-        return dict(super(HistRoIHead, head)._bbox_forward(x, rois), cls_feats=classifier.inputs[0])
+        boxes = super(HistRoIHeadMixin, head)._bbox_forward(x, rois)
+        return dict(boxes, cls_feats=classifier.inputs[0])
+
+    def classify(
+        self, x: Sequence[Tensor], boxes: list[Tensor], metas: list[dict], **features: Any
+    ) -> dict:
+        """Score each image's boxes as the host does in testing: ``cls_score`` and ``cls_feats``."""
+        return self._bbox_forward(x, bbox2roi(boxes))
 
     def run_stages(
         self, boxes: dict, counts: Sequence[int], contexts: list[Tensor] | None = None
     ) -> StageOutputs:
-        """Run the stages on ``_bbox_forward``'s boxes, ``counts`` per image. Logits are (R, K)."""
+        """Run the stages on classified boxes, ``counts`` per image. Logits are (R, K)."""
         features, logits = (
             pad_sequence(boxes[key].split(list(counts)), batch_first=True).transpose(1, 2)
             for key in ('cls_feats', 'cls_score')
@@ -99,27 +118,48 @@ class HistRoIHead(HasStockForm, StandardRoIHead):
         rpn_results_list: list[InstanceData],
         batch_data_samples: list[DetDataSample],
     ) -> dict:
-        if self.context.stages and not self.sampled_votes:
-            voters = [proposals.bboxes[self.voters(proposals)] for proposals in rpn_results_list]
-            boxes = self._bbox_forward(x, bbox2roi(voters))
+        if not self.sampled_votes:
             x = LevelsInContext(x)
-            x.contexts = self.run_stages(boxes, [len(image) for image in voters]).contexts
+            x.voters = [proposals.bboxes[self.voters(proposals)] for proposals in rpn_results_list]
+            x.metas = [sample.metainfo for sample in batch_data_samples]
         return super().loss(x, rpn_results_list, batch_data_samples)
 
-    def bbox_loss(self, x: Sequence[Tensor], sampling_results: list[SamplingResult]) -> dict:
-        """Add each later stage's loss, under names that start with ``s2.`` and so on."""
-        rois = bbox2roi([result.priors for result in sampling_results])
-        boxes = self._bbox_forward(x, rois)
-        counts = [len(result.priors) for result in sampling_results]
-        targets = self.bbox_head.get_targets(sampling_results, self.train_cfg)
-        losses: dict[str, Tensor] = {}
-        contexts = x.contexts if isinstance(x, LevelsInContext) else None
-        for number, logits in enumerate(self.run_stages(boxes, counts, contexts).logits, start=1):
-            deltas, prefix = (boxes['bbox_pred'], '') if number == 1 else (None, f's{number}.')
-            # With no box the host leaves the loss out, and DDP would wait for its gradients.
-            stage = {'loss_cls': logits.sum()} | self.bbox_head.loss(logits, deltas, rois, *targets)
-            losses |= {prefix + name: value for name, value in stage.items()}
-        return dict(boxes, loss_bbox=losses)
+    def bbox_loss(
+        self, x: Sequence[Tensor], sampling_results: list[SamplingResult], *args: Any, **kwargs: Any
+    ) -> dict:
+        boxes = super().bbox_loss(x, sampling_results, *args, **kwargs)
+        boxes['loss_bbox'] |= self.stage_losses(x, boxes, sampling_results, self.train_cfg)
+        return boxes
+
+    def stage_losses(
+        self,
+        x: Sequence[Tensor],
+        boxes: dict,
+        sampled: list[SamplingResult],
+        train_cfg: Any,
+        **features: Any,
+    ) -> dict[str, Tensor]:
+        """Return each later stage's loss, under names that start with ``s2.`` and so on."""
+        losses, contexts, head = {}, None, self.last_box_head
+        # With no box the host leaves its loss out, and DDP would wait for the gradients.
+        if not len(boxes['cls_score']):
+            losses['loss_cls'] = boxes['cls_score'].sum()
+        if not self.context.stages:
+            return losses
+        if isinstance(x, LevelsInContext):
+            votes = self.classify(x, x.voters, x.metas, **features)
+            contexts = self.run_stages(votes, [len(image) for image in x.voters]).contexts
+        elif not self.sampled_votes:
+            raise InputError(
+                "This model calls bbox_loss without the RoI head's loss, so only boxes sampled by "
+                'their labels could vote. To accept that, set sampled_votes=True.'
+            )
+        counts = [len(image.pos_inds) + len(image.neg_inds) for image in sampled]
+        labels, weights = _class_targets(sampled, head.num_classes, train_cfg.pos_weight)
+        for number, logits in enumerate(self.run_stages(boxes, counts, contexts).logits[1:], 2):
+            loss = head.loss_cls(logits, labels, weights, avg_factor=max(len(labels), 1))
+            losses |= {f's{number}.loss_cls': loss, f's{number}.acc': accuracy(logits, labels)}
+        return losses
 
     def predict_bbox(
         self,
@@ -128,28 +168,24 @@ class HistRoIHead(HasStockForm, StandardRoIHead):
         rpn_results_list: list[InstanceData],
         rcnn_test_cfg: dict | None,
         rescale: bool = False,
+        **features: Any,
     ) -> list[InstanceData]:
-        rois = bbox2roi([proposals.bboxes for proposals in rpn_results_list])
-        boxes = self._bbox_forward(x, rois)
-        counts = [len(proposals) for proposals in rpn_results_list]
+        proposals = [image.bboxes for image in rpn_results_list]
+        boxes = self.classify(x, proposals, batch_img_metas, **features)
+        counts = [len(image) for image in proposals]
         stages = [boxes['cls_score']]
         if self.context.stages:
-            voters = [self.voters(proposals) for proposals in rpn_results_list]
+            voters = [self.voters(image) for image in rpn_results_list]
             rows = torch.cat([best + sum(counts[:image]) for image, best in enumerate(voters)])
             votes = {key: boxes[key][rows] for key in ('cls_feats', 'cls_score')}
             contexts = self.run_stages(votes, [len(best) for best in voters]).contexts
             stages = self.run_stages(boxes, counts, contexts).logits
-        deltas = boxes['bbox_pred']
+        host_predict = super().predict_bbox
 
         def detect(logits: Tensor, rescale: bool) -> list[InstanceData]:
-            return self.bbox_head.predict_by_feat(
-                rois.split(counts),
-                logits.split(counts),
-                [None] * len(counts) if deltas is None else deltas.split(counts),
-                batch_img_metas,
-                rcnn_test_cfg,
-                rescale,
-            )
+            levels = ClassifiedLevels(x)
+            levels.boxes = dict(boxes, cls_score=logits)
+            return host_predict(levels, batch_img_metas, rpn_results_list, rcnn_test_cfg, rescale)
 
         detections = detect(self.context.predict(stages), rescale)
         if (rcnn_test_cfg or {}).get('report_stages') and len(stages) > 1:
@@ -158,3 +194,39 @@ class HistRoIHead(HasStockForm, StandardRoIHead):
             for final, *alone in zip(detections, *by_stage, strict=True):
                 final.set_metainfo(dict(stages=[stage.to_dict() for stage in alone]))
         return detections
+
+
+def _class_targets(
+    sampled: list[SamplingResult], background: int, positive_weight: float
+) -> tuple[Tensor, Tensor]:
+    """Return labels and weights (R,). The host's way would code the boxes again, and sync a GPU."""
+    labels = torch.cat(
+        [
+            F.pad(image.pos_gt_labels, (0, len(image.neg_inds)), value=background)
+            for image in sampled
+        ]
+    )
+    return labels, torch.where(
+        labels < background, positive_weight if positive_weight > 0 else 1, 1.0
+    )
+
+
+@MODELS.register_module(['HistRoIHead', 'HistStandardRoIHead'])
+class HistRoIHead(HistRoIHeadMixin, StandardRoIHead):
+    """``StandardRoIHead`` with context stages."""
+
+
+SUBCLASSES = 'DoubleHead Dynamic Grid MaskScoring PISA PointRend Trident'.split()
+register_variants(
+    MODELS,
+    HistRoIHeadMixin,
+    [getattr(roi_heads, f'{name}RoIHead') for name in SUBCLASSES],
+    globals(),
+)
+register_refusals(
+    MODELS,
+    dict(
+        SparseRoIHead=f'this head has no proposals to vote and no softmax. {USE_THE_NECK}',
+        MultiInstanceRoIHead=f'this head gives each box several sets of scores. {USE_THE_NECK}',
+    ),
+)

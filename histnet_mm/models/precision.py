@@ -12,6 +12,7 @@ from mmengine.model import BaseModel
 from torch import Tensor, nn
 
 from histnet_mm.errors import InputError
+from histnet_mm.models.islands import isolate_fragile_parts
 from histnet_mm.models.stock import HasStockForm
 
 Precision = Literal['fp32', 'bf16', 'auto']
@@ -43,6 +44,8 @@ class Fp32TrainedDepthwise(nn.Conv2d):
 class PrecisionMixin(HasStockForm, BaseModel):
     """Run a model in channels_last and at a chosen precision. Weights stay in fp32.
 
+    The parts that would break, such as mmcv's kernels, keep the stock layout and precision.
+
     Args:
         precision: ``'fp32'`` leaves autocast to the caller, so the hosts' ``--amp`` works.
             ``'auto'`` is ``'bf16'`` on a GPU or CPU that has it natively, and otherwise ``'fp32'``.
@@ -59,6 +62,7 @@ class PrecisionMixin(HasStockForm, BaseModel):
         for module in self.modules():
             if type(module) is nn.Conv2d and 1 < module.groups == module.in_channels:
                 module.__class__ = Fp32TrainedDepthwise
+        isolate_fragile_parts(self)
 
     def uses_bf16(self, device: torch.device) -> bool:
         if self.precision == 'auto':  # the caller's own autocast, as under --amp, comes first

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from torch import Tensor, nn
 
+from histnet_mm.models.islands import Island
+
 Module = TypeVar('Module', bound=nn.Module)
 
 
@@ -41,4 +43,7 @@ def tapped(module: Module, path: str) -> tuple[Module, Tap]:
         child = tap = Tap(child)
     twin = copy.copy(module)
     twin._modules = {**module._modules, name: child}
+    for method, island in vars(module).items():
+        if isinstance(island, Island):  # it would call the original, past the tap
+            setattr(twin, method, Island(twin, method, island.plain))
     return twin, tap

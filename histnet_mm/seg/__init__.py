@@ -1,16 +1,29 @@
 """HistNet for MMSegmentation. Importing this registers its models, data set and metric."""
 
-from histnet_mm.seg import backbone, dataset, loss, metric, remedies, segmentor, tta, vgg_heads
+from histnet_mm.seg import (
+    backbone,
+    cascade,
+    dataset,
+    loss,
+    metric,
+    remedies,
+    segmentor,
+    special_heads,
+    tta,
+    vgg_heads,
+)
 from histnet_mm.seg.heads import HistHeadMixin
 
 __all__ = [
     'HistHeadMixin',
     'backbone',
+    'cascade',
     'dataset',
     'loss',
     'metric',
     'remedies',
     'segmentor',
+    'special_heads',
     'tta',
     'vgg_heads',
 ]

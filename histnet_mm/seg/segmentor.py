@@ -11,6 +11,7 @@ import torch
 import torch.nn.functional as F
 from mmengine.structures import PixelData
 from mmseg.models import EncoderDecoder
+from mmseg.models.decode_heads import DDRHead, PIDHead
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from torch import Tensor
@@ -20,15 +21,14 @@ from histnet_mm.context.geometry import PaddedImages, valid_cells
 from histnet_mm.errors import InputError
 from histnet_mm.models.backbones import match_input_statistics
 from histnet_mm.models.precision import PrecisionMixin
+from histnet_mm.models.variants import check_arguments
 from histnet_mm.ops import upsampled_argmax
 from histnet_mm.seg.crf import DenseCRF
-from histnet_mm.seg.heads import BaseOutputs, HistHeadMixin
-from histnet_mm.seg.loss import mend_losses
+from histnet_mm.seg.heads import BaseOutputs, HistHeadMixin, mend_heads
 from histnet_mm.seg.padding import image_extent, padding, unflip
 from histnet_mm.seg.windows import Window, check_windows, sliding_windows, stitch
 
-HOST_TEST_KEYS = ('mode', 'crop_size', 'stride')
-TEST_KEYS = (*HOST_TEST_KEYS, 'two_pass', 'crf', 'report_stages', 'keep_logits')
+OWN_TEST_KEYS = ('two_pass', 'crf', 'report_stages', 'keep_logits')
 Size = tuple[int, int]
 
 
@@ -42,19 +42,37 @@ class HistEncoderDecoder(PrecisionMixin, HistogramNeckMixin, EncoderDecoder):
     - ``keep_logits``: False returns masks alone, which is faster.
     """
 
+    host_test_keys: tuple[str, ...] = ('mode', 'crop_size', 'stride')
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        check_arguments(type(self), kwargs, 'HistCascadeEncoderDecoder')
         super().__init__(*args, **kwargs)
         self.test_cfg: dict = self.test_cfg or {}
-        self.has_stages = isinstance(self.decode_head, HistHeadMixin)
+        self.has_stages = isinstance(self.last_head, HistHeadMixin)
+        if self.histogram_neck is not None and isinstance(self.last_head, DDRHead | PIDHead):
+            raise InputError(
+                'HistogramNeck cannot follow DDRNet or PIDNet, which return other maps in testing '
+                "than in training. Leave the neck out, and put 'Hist' before the head's type."
+            )
         self._check_test_cfg()
         crf = self.test_cfg.get('crf')
         self.crf = None if crf is None else DenseCRF(**crf)
         match_input_statistics(self)
-        mend_losses(self)
+        mend_heads(self)
+
+    @property
+    def last_head(self) -> Any:
+        """The head that predicts."""
+        return self.decode_head
+
+    def head_inputs(self, images: PaddedImages) -> tuple:
+        """Return what the last head reads."""
+        return (self.extract_feat(images),)
 
     def _check_test_cfg(self) -> None:
-        if unknown := set(self.test_cfg) - set(TEST_KEYS):
-            raise InputError(f'test_cfg has {sorted(unknown)}; its keys are {sorted(TEST_KEYS)}.')
+        keys = {*self.host_test_keys, *OWN_TEST_KEYS}
+        if unknown := set(self.test_cfg) - keys:
+            raise InputError(f'test_cfg has {sorted(unknown)}; its keys are {sorted(keys)}.')
         mode = self.test_cfg.get('mode', 'whole')
         if mode not in ('whole', 'slide'):
             raise InputError(f"test_cfg.mode is {mode!r}; choose 'whole' or 'slide'.")
@@ -105,34 +123,36 @@ class HistEncoderDecoder(PrecisionMixin, HistogramNeckMixin, EncoderDecoder):
 
     def whole_logits(self, images: PaddedImages) -> Tensor:
         """Return the final logits (N, L, h, w), with any reported stages' along the channels."""
-        features = self.extract_feat(images)
+        inputs = self.head_inputs(images)
         if self.has_stages:
-            return self._with_context(self.decode_head.base_outputs(features), images)
+            return self._with_context(self.last_head.base_outputs(*inputs), images)
         metas = [dict(img_shape=images.pixels.shape[2:]) for _ in range(len(images.pixels))]
-        return self.decode_head.predict(features, metas, self.test_cfg).float()
+        return self.last_head.predict(*inputs, metas, self.test_cfg).float()
 
     def _with_context(
         self, base: BaseOutputs, images: PaddedImages, contexts: list[Tensor] | None = None
     ) -> Tensor:
-        head = self.decode_head
+        head = self.last_head
         stages = head.stage_logits(base, images.pixels.shape[2:], images.extents, contexts)
         reported = stages if self.test_cfg.get('report_stages') and len(stages) > 1 else []
-        return torch.cat([head.context.predict(stages), *reported], dim=1)
+        outputs = [head.context_stages.predict(stages), *reported]
+        return torch.cat([head.refine(logits, base, self.test_cfg) for logits in outputs], dim=1)
 
     def _slide(self, inputs: Tensor, sizes: Sequence[Size]) -> Tensor:
-        head, whole = self.decode_head, Window(0, 0, *inputs.shape[2:])
+        head, whole = self.last_head, Window(0, 0, *inputs.shape[2:])
         windows = sliding_windows(whole[2:], self.test_cfg['crop_size'], self.test_cfg['stride'])
         crops = [window.images(inputs, sizes) for window in windows]
-        has_context = self.has_stages and head.context.stages
+        has_context = self.has_stages and head.context_stages.stages
         if not (has_context and self.test_cfg.get('two_pass', True) and len(windows) > 1):
             return stitch(windows, map(self.whole_logits, crops), self.align_corners)
-        bases = [head.base_outputs(self.extract_feat(crop)) for crop in crops]
+        bases = [head.base_outputs(*self.head_inputs(crop)) for crop in crops]
         # Stitched at the head's resolution, so that an overlap votes only once.
         rows, columns = bases[0].logits.shape[2:]
         cells = [w.scaled(rows / w.height, columns / w.width) for w in windows]
-        features, logits = (stitch(cells, maps, False) for maps in zip(*bases, strict=True))
+        features = stitch(cells, (base.features for base in bases), False)
+        logits = stitch(cells, (base.logits for base in bases), False)
         mask = valid_cells([whole.extent(size) for size in sizes], logits)
-        contexts = head.context(features, logits, mask).contexts
+        contexts = head.context_stages(features, logits, mask).contexts
         pieces = (self._with_context(*pair, contexts) for pair in zip(bases, crops, strict=True))
         return stitch(windows, pieces, self.align_corners)
 
@@ -168,7 +188,7 @@ class HistEncoderDecoder(PrecisionMixin, HistogramNeckMixin, EncoderDecoder):
 
     def _mask(self, logits: Tensor, size: tuple[int, ...]) -> Tensor:
         if len(logits) == 1:
-            return (self.resize(logits, size).sigmoid() > self.decode_head.threshold).long()
+            return (self.resize(logits, size).sigmoid() > self.last_head.threshold).long()
         return upsampled_argmax(logits[None], size, self.align_corners)
 
     def _pixels(self, image: Tensor) -> Tensor:
@@ -180,7 +200,7 @@ class HistEncoderDecoder(PrecisionMixin, HistogramNeckMixin, EncoderDecoder):
         test_cfg = config.get('test_cfg') or {}
         if test_cfg.get('crf') is not None:
             raise InputError('mmseg has no CRF. Add --cfg-options model.test_cfg.crf=None')
-        stock_keys = {key: test_cfg[key] for key in HOST_TEST_KEYS if key in test_cfg}
+        stock_keys = {key: test_cfg[key] for key in cls.host_test_keys if key in test_cfg}
         return dict(super().stock_config(config, model), test_cfg={'mode': 'whole', **stock_keys})
 
 
