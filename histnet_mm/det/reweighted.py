@@ -46,6 +46,9 @@ class ReweightedDetections:
         images, labels = dataset.load_data_list(), range(len(dataset.metainfo['classes']))
         if found.keys() != {image['img_id'] for image in images}:
             raise InputError(f'{path} is not of the test images of {data}. Name its set in --data.')
+        if any((boxes['labels'] >= len(labels)).any() for boxes in found.values()):
+            raise InputError(f'{path} holds more than the {len(labels)} classes of {data}.')
+        self.data = data
         self.truth = np.zeros((len(images), len(labels)))  # objects that count, (I, K)
         self.matches = []  # each class's rows of image, hit and miss, best score first
         for label in labels:
@@ -71,6 +74,9 @@ class ReweightedDetections:
 
     def scores(self, weights: np.ndarray) -> dict[str, float]:
         """Count each image as many times as ``weights`` (I,) says."""
+        if not (weights @ self.truth).any():
+            labelled = f'{self.truth.any(1).sum()} of its {len(weights)} test images'
+            raise InputError(f'{self.data} is too small to resample: {labelled} have objects.')
         precisions = []
         for table, objects in zip(self.matches, weights @ self.truth, strict=True):
             if objects:
