@@ -1,19 +1,10 @@
 """``histnet-mm prepare``."""
 
 import shlex
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
+from typing import Any
 
 SUMMARY = 'Check and convert a data set.'
-
-
-def _void(text: str) -> int | tuple[int, ...]:
-    try:
-        numbers = tuple(int(part) for part in text.split(','))
-    except ValueError:
-        numbers = ()
-    if len(numbers) not in (1, 3):
-        raise ArgumentTypeError(f'{text!r} is neither a value nor R,G,B')
-    return numbers if len(numbers) == 3 else numbers[0]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,23 +12,60 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument('kind', choices=kinds, help="'folder' is your own data")
     parser.add_argument('sources', nargs='+', metavar='ARCHIVE_OR_FOLDER')
     parser.add_argument('--name', help='the folder to make under data/ or $HISTNET_DATA')
-    parser.add_argument('--void', type=_void, help='the value or R,G,B of unlabelled mask pixels')
+    add_reading_arguments(parser)
+
+
+def add_reading_arguments(parser: ArgumentParser) -> None:
+    """Add the flags that say how to read a user's data. ``reading_options`` collects them."""
+    parser.add_argument(
+        '--classes', metavar='FILE', help='a class list that replaces any in the sources'
+    )
+    parser.add_argument(
+        '--void',
+        action='append',
+        default=[],
+        help="unlabelled mask pixels: a value, R,G,B, '#9B9B9B' or a class's name; may be repeated",
+    )
+    parser.add_argument(
+        '--skip-bad', action='store_true', help='leave out bad files and boxes, and record them'
+    )
+    parser.add_argument(
+        '--format',
+        action='append',
+        default=[],
+        help='read only this format, such as masks, yolo, coco, voc or labelme; may be repeated',
+    )
+    parser.add_argument(
+        '--ignore',
+        action='append',
+        default=[],
+        metavar='PATTERN',
+        help="files or folders to pass over, such as '*_color.png'; may be repeated",
+    )
+    parser.add_argument(
+        '--hold-out',
+        choices=['images', 'folders'],
+        help='without a validation split, hold out single images or whole folders',
+    )
     parser.add_argument(
         '--exif',
         choices=['upright', 'stored'],
-        help='which way up EXIF-rotated photos were annotated, if their sizes cannot tell',
+        help='which way up rotated photos were labelled, if their sizes cannot tell',
     )
+
+
+def reading_options(arguments: Namespace) -> dict[str, Any]:
+    """Return keyword arguments for ``histnet_mm.data.prepare.prepare``."""
+    names = 'classes', 'void', 'skip_bad', 'ignore', 'hold_out', 'exif'
+    return {name: getattr(arguments, name) for name in names} | dict(formats=arguments.format)
 
 
 def run(arguments: Namespace) -> None:
     from histnet_mm.data.prepare import prepare
     from histnet_mm.data.starter_configs import write_starter_configs
 
-    root, counts = prepare(
-        arguments.kind, arguments.sources, arguments.name, arguments.void, arguments.exif
-    )
-    for split, count in counts.items():
-        print(f'{split}: {count} images')
+    options = reading_options(arguments)
+    root, _ = prepare(arguments.kind, arguments.sources, arguments.name, show=print, **options)
     for config in write_starter_configs(root) if arguments.kind == 'folder' else ():
         print(f'Train with: histnet-mm train {shlex.quote(str(config))}')
     print(f'Wrote {root}')

@@ -4,44 +4,68 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from gzip import BadGzipFile
 from pathlib import Path
 from typing import TypeVar
 
 from tqdm import tqdm
 
 from histnet_mm.errors import InputError
+from histnet_mm.files import unique_stem
 
+LABEL_SUFFIXES = ('.json', '.txt', '.csv', '.tsv', '.xml', '.yaml', '.yml')
 MAX_BYTES = 64 << 30
 MAX_MEMBERS = 1_000_000
 Member = TypeVar('Member', zipfile.ZipInfo, tarfile.TarInfo)
 
 
-def unpack(sources: Sequence[Path], scratch: Path) -> list[Path]:
-    """Unpack all archives into ``scratch``. Return it with the sources that were none."""
+def unpack(sources: Sequence[Path], scratch: Path, apart: bool = False) -> list[Path]:
+    """Unpack all archives into ``scratch``, and return the roots of what was given.
+
+    Args:
+        apart: Give each archive a folder of its own name, so that none overwrites another's files.
+    """
     roots = []
-    for source in sources:
+    taken: set[str] = set()
+    for source in dict.fromkeys(sources):
         if not source.exists():
             raise InputError(f'{source}: no such file or folder.')
-        if source.is_dir() or source.suffix.lower() in ('.json', '.txt', '.csv', '.tsv'):
+        if source.is_dir() or source.suffix.lower() in LABEL_SUFFIXES:
             roots.append(source)
             continue
+        folder = scratch / (unique_stem(source.stem, taken) + source.suffix) if apart else scratch
         try:
-            _extract(source, scratch)
-        except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error) as error:
-            raise InputError(f'{source} is not a sound zip or tar archive: {error}') from error
-    return [scratch, *roots] if scratch.exists() else roots
+            _extract(source, folder)
+        except tarfile.FilterError as error:
+            name = error.tarinfo.name
+            raise InputError(f'{source} has {name!r}, which leads out of the archive.') from error
+        except (NotImplementedError, RuntimeError) as error:
+            raise InputError(
+                f'{source} is encrypted or packed in an unusual way. Unpack it and give the folder.'
+            ) from error
+        except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, BadGzipFile) as error:
+            raise InputError(
+                f'{source} is no zip or tar archive, or a damaged one. Fetch it again, or unpack '
+                'it and give the folder.'
+            ) from error
+        roots.append(folder)
+    return [*dict.fromkeys(roots)]
 
 
-def _extract(source: Path, scratch: Path) -> None:
+def _extract(source: Path, folder: Path) -> None:
     # zipfile strips '..' and roots from names; tarfile's data filter refuses them, and links out.
     if source.suffix.lower() == '.zip':
         with zipfile.ZipFile(source) as archive:
             members = list(_bounded(archive.infolist(), source))
-            archive.extractall(scratch, tqdm(members, source.name, unit='file', leave=False))
+            for member in members:  # PowerShell writes backslashes
+                member.filename = member.filename.replace('\\', '/')
+            folder.mkdir(parents=True, exist_ok=True)
+            archive.extractall(folder, tqdm(members, source.name, unit='file', leave=False))
     else:
         with tarfile.open(source) as tar:
             entries = tqdm(_bounded(tar, source), source.name, unit='file', leave=False)
-            tar.extractall(scratch, entries, filter='data')
+            folder.mkdir(parents=True, exist_ok=True)
+            tar.extractall(folder, entries, filter='data')
 
 
 def _bounded(members: Iterable[Member], source: Path) -> Iterator[Member]:

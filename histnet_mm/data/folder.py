@@ -1,137 +1,134 @@
-"""A user's own folder: ``images/``, and beside it masks, boxes or captions."""
+"""A user's own data: find the layout, read the labels, check everything, and write the splits."""
 
-from collections.abc import Iterable, Sequence
-from itertools import combinations
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from tqdm import tqdm
-
-from histnet_mm.data.boxes import BoxedImage, object_names, write_instances
-from histnet_mm.data.captions import match_images, read_caption_table, write_captions
-from histnet_mm.data.classes import Color, read_classes
-from histnet_mm.data.coco import read_captions, read_instances
-from histnet_mm.data.images import FileIndex, visible_files
-from histnet_mm.data.masks import MaskReader
-from histnet_mm.data.splits import hold_out
-from histnet_mm.data.text import name_key, read_lines
-from histnet_mm.data.voc import read_voc_xml
+from histnet_mm.data.formats import Context, Format, all_formats
+from histnet_mm.data.labels import Kind, Labels
+from histnet_mm.data.layout.splitting import HoldOut, hold_out_validation
+from histnet_mm.data.layout.survey import Layout
+from histnet_mm.data.layout.tree import Tree
+from histnet_mm.data.legend import Void
+from histnet_mm.data.mask_set import MaskSet
+from histnet_mm.data.merging import EXPECTED_LAYOUT, Merged, object_classes
+from histnet_mm.data.prepared import VOID
+from histnet_mm.data.report import Report, some
+from histnet_mm.data.selection import Splits, account_for_files, select
+from histnet_mm.data.shapes import Painter
+from histnet_mm.data.text import counted, name_key
 from histnet_mm.data.writer import Writer
 from histnet_mm.errors import InputError
 
 
-class Folder:
-    """Prepare whichever annotations the folder holds. Its entries may be named in any case."""
+@dataclass(frozen=True)
+class FolderOptions:
+    """See ``prepare``."""
 
-    def __init__(self, roots: Sequence[Path], writer: Writer, void: int | Color | None) -> None:
-        candidates = [folder for root in roots for folder in (root, *sorted(root.glob('[!._]*/')))]
-        found = [c for c in candidates if any(p.name.lower() == 'images' for p in c.glob('*'))]
-        if not found:
-            raise InputError(f'{roots[-1]} has no folder called images.')
-        if others := [folder for folder in found[1:] if folder.name.lower() != 'images']:
-            raise InputError(
-                f'{found[0]} and {others[0]} both hold a folder called images. Put all images in '
-                'one, and name the splits in train.txt, val.txt and test.txt.'
+    classes: Path | None = None
+    void: Sequence[Void] = ()
+    formats: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    hold_out: HoldOut | None = None
+
+
+def prepare_folder(roots: Sequence[Path], writer: Writer, options: FolderOptions) -> None:
+    report, formats = writer.report, _chosen_formats(options.formats)
+    tree = Tree(roots, writer.scratch, options.ignore)
+    layout, masks = Layout(tree, report, writer.scratch, options.classes), MaskSet(options.void)
+    merged = Merged(
+        {name: each.read(Context(layout, report, masks)) for name, each in formats.items()}
+    )
+    if not merged.formats:
+        report.check(strict=True)
+        raise InputError(_nothing_found(roots, layout))
+    strict = {name for name, each in formats.items() if each.EVERY_IMAGE}
+    splits = select(layout, merged, strict)
+    chosen = {
+        kind: [merged.labels[kind][image] for images in own.values() for image in images]
+        for kind, own in splits.items()
+    }
+
+    painter = None
+    if 'instances' in chosen:
+        writer.set_objects(*object_classes(chosen['instances'], report))
+        if 'masks' not in chosen:
+            painter = _painter(chosen['instances'], writer.info['objects'], report)
+    writer.store([item for items in chosen.values() for item in items], painter)
+    masks.check(report)
+    report.check()
+
+    if painter:
+        writer.set_classes(painter.classes)
+        splits = {'masks': splits['instances'], **splits}
+    elif 'masks' in splits:
+        writer.set_classes(masks.names, masks.palette())
+    titles = sorted({formats[name].TITLE for name in merged.formats.values()}, key=str.lower)
+    report.found.insert(0, f'Format: {", ".join(titles)}')
+    if layout.class_files.read:
+        report.found.insert(1, f'Classes:{some(sorted(layout.class_files.read))}')
+    _write_splits(writer, splits, options.hold_out)
+    account_for_files(layout, merged, writer.labels)
+
+
+def _chosen_formats(names: Sequence[str]) -> dict[str, Format]:
+    formats = all_formats()
+    if unknown := [name for name in names if name not in formats]:
+        raise InputError(f'There is no format {unknown[0]!r}. Choose from {", ".join(formats)}.')
+    return {name: each for name, each in formats.items() if name in names or not names}
+
+
+def _nothing_found(roots: Sequence[Path], layout: Layout) -> str:
+    endings = Counter(path.suffix.lower() or 'no ending' for path in layout.tree.files)
+    held = ', '.join(f'{count:,} {ending}' for ending, count in endings.most_common(6))
+    return (
+        f'Found no images with labels in{some(roots)}, which has {held or "no"} files. If the '
+        f'labels were exported without their images, give both. A set looks like this:\n'
+        f'{EXPECTED_LAYOUT}'
+    )
+
+
+def _painter(items: Collection[Labels], objects: Sequence[str], report: Report) -> Painter | None:
+    """Outlines give masks too, unless they are the exception in a set of boxes."""
+    shapes = [shape for item in items for shape in item.shapes or ()]
+    outlined = sum(bool(shape.outline) for shape in shapes)
+    bare = sum(not (shape.outline or shape.solid) for shape in shapes)
+    painter = Painter(objects)
+    if not outlined:
+        return None
+    if 2 * outlined < len(shapes):
+        report.warn(
+            f'no masks were made: only {outlined:,} of {len(shapes):,} objects have an outline'
+        )
+    elif not 2 <= len(painter.classes) <= VOID:
+        report.warn(f'no masks were made: they take 2 to {VOID} classes, with the background')
+    else:
+        if bare:
+            report.warn(
+                f'the boxes of {counted(bare, "object")} without an outline are void in the masks'
             )
-        self.root, self.writer, self.void = found[0], writer, void
-        self.entries = {path.name.lower(): path for path in self.root.iterdir()}
-        self.images = FileIndex(self.entries['images'])
+        return painter
+    return None
 
-    def prepare(self) -> None:
-        if 'masks' in self.entries:
-            self._write_masks()
-        if 'instances.json' in self.entries or 'annotations' in self.entries:
-            self._write_boxes()
-        for name in sorted({'captions.csv', 'captions.tsv', 'captions.json'} & set(self.entries))[
-            :1
-        ]:
-            self._write_captions(self.entries[name])
-        if not self.writer.counts:
-            raise InputError(
-                f'{self.root} needs masks/, annotations/ (VOC XML), instances.json (COCO) or '
-                'captions.csv beside images/.'
-            )
 
-    def _splits(self, annotated: Iterable[Path]) -> dict[str, list[Path]]:
-        """Follow the lists. Without them a seeded tenth is ``val``."""
-        splits = {}
-        for split in ('train', 'val', 'test'):
-            if listing := self.entries.get(f'{split}.txt'):
-                names = (line.strip('"') for line in read_lines(listing))
-                splits[split] = sorted({self.images.find(name, listing) for name in names})
-        for one, other in combinations(splits, 2):
-            if one == 'train' and (shared := sorted(set(splits[one]) & set(splits[other]))):
-                raise InputError(f'{shared[0]} is in {one}.txt and {other}.txt. Keep it in one.')
-        listed = {path for paths in splits.values() for path in paths}
-        splits.setdefault('train', sorted(set(annotated) - listed))
-        if 'val' not in splits:
-            splits['train'], splits['val'] = hold_out(
-                splits['train'], len(splits['train']) // 10 or 1
-            )
-        return splits
+def _write_splits(writer: Writer, splits: Mapping[Kind, Splits], by: HoldOut | None) -> None:
+    """Hold out the same images for every task, so that none trains on another's validation."""
 
-    def _partners(self, index: FileIndex) -> tuple[dict[str, list[Path]], dict[Path, Path]]:
-        """Return the splits and each image's annotation file. Neither may lack the other."""
-        if 'train.txt' not in self.entries:
-            for path in index.files:
-                self.images.find(index.name(path.with_suffix('.jpg')), path)
-        splits = self._splits(self.images.files)
-        paths = sorted({path for paths in splits.values() for path in paths})
-        partners = {path: index.find(self.images.name(path), path) for path in paths}
-        owners: dict[Path, Path] = {}
-        for path, partner in partners.items():
-            if owners.setdefault(partner, path) != path:
-                raise InputError(f'{partner} fits {owners[partner]} and {path}. Rename one.')
-        return splits, partners
+    def classes_in(image: Path) -> set:
+        shapes = writer.objects(image) if image in writer.labels['instances'] else ()
+        return {*writer.pixels.get(image, ()), *(name_key(shape.name) for shape in shapes)} - {VOID}
 
-    def _write_masks(self) -> None:
-        classes = read_classes(self.entries.get('classes.txt', self.root / 'classes.txt'))
-        reader = MaskReader(classes, self.void)
-        splits, masks = self._partners(FileIndex(self.entries['masks']))
-        rows = {
-            path: self.writer.add_mask(path, reader.read(mask))
-            for path, mask in tqdm(masks.items(), 'masks', unit='image', leave=False)
+    held: set[Path] = set()
+    for kind, own in splits.items():
+        own = {
+            split: [i for i in images if i in writer.labels[kind]] for split, images in own.items()
         }
-        reader.check_whole_set()
-        self.writer.set_classes(*classes)
-        for split, paths in splits.items():
-            self.writer.write(split, 'masks', [rows[path] for path in paths])
-
-    def _coco_file(self) -> Path | None:
-        if 'instances.json' in self.entries:
-            return self.entries['instances.json']
-        files = visible_files(self.entries['annotations'], ('.json',))
-        if len(files) > 1:
-            raise InputError(
-                f'{files[0].parent} holds several JSON files. Merge them, and name the splits in '
-                'train.txt and val.txt; or for COCO itself, use `prepare coco`.'
-            )
-        return files[0] if files else None
-
-    def _write_boxes(self) -> None:
-        boxed: dict[Path, BoxedImage]
-        ids = None
-        if source := self._coco_file():
-            found, categories = read_instances(source, self.images)
-            boxed, names, ids = {i.path: i for i in found}, [*categories], [*categories.values()]
-            if len(boxed) < len(found):
-                raise InputError(f'{source} lists an image twice. Merge its entries.')
-            splits = self._splits(boxed)
-        else:
-            splits, files = self._partners(FileIndex(self.entries['annotations'], ('.xml',)))
-            boxed = {path: read_voc_xml(xml, path) for path, xml in files.items()}
-            names = object_names(boxed.values())
-            if 'classes.txt' in self.entries:
-                listed = read_classes(self.entries['classes.txt']).names
-                names = [name for name in listed if name_key(name).strip('_') != 'background']
-        for split, paths in splits.items():
-            if unknown := [path for path in paths if path not in boxed]:
-                raise InputError(f'{unknown[0]} is in {split}.txt but not in {source}.')
-            write_instances(self.writer, split, [boxed[path] for path in paths], names, ids)
-
-    def _write_captions(self, source: Path) -> None:
-        if source.suffix.lower() == '.json':
-            captions, _ = read_captions(source, self.images)
-        else:
-            captions = match_images(read_caption_table(source), self.images, source)
-        for split, paths in self._splits(captions).items():
-            write_captions(self.writer, split, paths, captions)
+        if 'val' not in own and (pool := own.get('train')):
+            if held.isdisjoint(pool):
+                held |= hold_out_validation(pool, by, classes_in, writer.report)
+            own['train'] = [image for image in pool if image not in held]
+            own['val'] = [image for image in pool if image in held]
+        for split in ('train', 'val', 'test'):
+            if split == 'train' or split in own:
+                writer.write(split, kind, own.get(split, ()))

@@ -3,10 +3,9 @@
 import logging
 import os
 import struct
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -14,7 +13,6 @@ from PIL import ExifTags, Image
 
 from histnet_mm.data.faults import Fault
 from histnet_mm.data.intensity import Intensity, to_rgb
-from histnet_mm.data.text import name_key
 from histnet_mm.data.tiff import TiffTags, read_tiff_tags, several_pages
 from histnet_mm.errors import InputError
 
@@ -45,43 +43,6 @@ def walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
 def visible_files(folder: Path, suffixes: Iterable[str] = IMAGE_SUFFIXES) -> list[Path]:
     """List the files below a folder with these endings in any case, in order."""
     return [path for path in walk(folder) if path.suffix.lower() in suffixes]
-
-
-class FileIndex:
-    """Find a folder's files by name as lists spell it: in any case, with any ending or slash."""
-
-    def __init__(self, folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> None:
-        self.folder, self.files = folder, visible_files(folder, suffixes)
-        self._suffixes = {*suffixes, *IMAGE_SUFFIXES}
-        self._by_stem = defaultdict(list)
-        for path in self.files:
-            self._by_stem[name_key(path.stem)].append(path)
-
-    def name(self, path: Path) -> str:
-        return path.relative_to(self.folder).as_posix()
-
-    def get(self, name: str) -> Path | None:
-        wanted = PurePosixPath(name_key(name.replace('\\', '/')))
-        stem = wanted.stem if wanted.suffix in self._suffixes else wanted.name
-        found = self._by_stem.get(stem, [])
-        # Folders count from the inside out, because a list may start from any folder above.
-        for depth, folder in enumerate(reversed(wanted.parts[:-1]), start=2):
-            below = [path for path in found if len(path.relative_to(self.folder).parts) >= depth]
-            same = [path for path in below if name_key(path.parts[-depth]) == folder]
-            found = same or [path for path in found if path not in below]
-        if len(found) > 1:
-            found = [p for p in found if name_key(self.name(p)) == str(wanted)] or found
-        if len(found) > 1:
-            raise InputError(f'{name!r} could be {found[0]} or {found[1]}. Rename one of them.')
-        return found[0] if found else None
-
-    def find(self, name: str, named_in: object) -> Path:
-        path = self.get(name)
-        if path is None:
-            raise InputError(
-                f'{named_in}: {self.folder} has no file for {name!r}. Add or unlist it.'
-            )
-        return path
 
 
 @dataclass
@@ -194,31 +155,6 @@ def _decode_deep(path: Path) -> np.ndarray:
     if pixels is None:
         raise ValueError
     return pixels[..., 2::-1] if pixels.ndim == 3 and pixels.shape[2] > 2 else pixels
-
-
-def annotated_frame(
-    picture: Picture, path: Path, size: tuple[int, int] | None, choice: Frame | None
-) -> Frame:
-    """Tell whether labels were drawn on a photo as viewers show it or as it is stored."""
-    both: tuple[Frame, Frame] = 'upright', 'stored'
-    frames = [frame for frame in both if size in (None, picture.size_in(frame))]
-    if size and not frames:
-        width, height = picture.size_in('upright')
-        raise Fault(
-            'Images of another size than their labels',
-            f'{path} is {width} x {height} pixels, but its labels are for {size[0]} x {size[1]}',
-            'Resize one to match the other.',
-        )
-    if len(frames) == 1 or picture.turn == 1:
-        return frames[0]
-    if choice is None:
-        raise Fault(
-            'Rotated photos',
-            f'{path} is turned by its orientation tag, and no size tells which way up it was '
-            'labelled',
-            'Pass --exif upright (as viewers show it) or --exif stored.',
-        )
-    return choice
 
 
 def read_rgb(path: str | Path, intensity: Intensity | None = None) -> np.ndarray:

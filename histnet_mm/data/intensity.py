@@ -15,6 +15,7 @@ from histnet_mm.errors import InputError
 Intensity = Mapping[str, float]
 WHOLE_16_BITS: Intensity = dict(low=0, high=65536)
 """The rule that gives ``value >> 8``, as the hosts' image loader does."""
+ROWS_AT_A_TIME = 64
 NO_DATA = 1e30
 """GIS tools mark missing pixels with the largest float, as others do with NaN."""
 
@@ -79,11 +80,12 @@ def _valid(pixels: np.ndarray) -> np.ndarray:
 
 def _scaled(pixels: np.ndarray, intensity: Intensity) -> np.ndarray:
     low, high = intensity['low'], intensity['high']
-    levels = pixels.astype(np.float64)
-    levels[~_valid(levels)] = low
-    levels -= low
-    levels *= 256 / (high - low)
-    return levels.clip(0, 255, out=levels).astype(np.uint8)
+    scaled = np.empty(pixels.shape, np.uint8)
+    for top in range(0, len(pixels), ROWS_AT_A_TIME):
+        values = pixels[top : top + ROWS_AT_A_TIME].astype(np.float64)
+        values[~_valid(values)] = low
+        scaled[top : top + ROWS_AT_A_TIME] = ((values - low) * (256 / (high - low))).clip(0, 255)
+    return scaled
 
 
 def _own_intensity(pixels: np.ndarray, name: object) -> Intensity:

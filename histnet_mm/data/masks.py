@@ -1,113 +1,162 @@
 """Read label masks however they were saved, or say why one cannot be trusted."""
 
+import threading
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
 
-from histnet_mm.data.classes import Classes, Color
+from histnet_mm.data.classes import Color, hex_color
+from histnet_mm.data.faults import Fault
 from histnet_mm.data.images import open_picture
+from histnet_mm.data.legend import Legend, class_file_for
+from histnet_mm.data.mask_pixels import MOST_COLORS, Indexed, indexed, looked_up, value_counts
 from histnet_mm.data.prepared import VOID
-from histnet_mm.errors import InputError
+from histnet_mm.data.report import Report, some
 
 
 class MaskReader:
-    """Turn one data set's masks into labels 0..K-1, with 255 for void.
+    """Turn the masks that share a legend into labels 0..K-1, with 255 for void. Thread-safe."""
 
-    Args:
-        void: The value or colour of unlabelled pixels. The classes take the other values in
-            order, so with ``void=0`` they are 1..K. By default it is 255, except that with two
-            classes 255 is the foreground.
-    """
-
-    def __init__(self, classes: Classes, void: int | Color | None = None) -> None:
-        count = len(classes.names)
-        if not 2 <= count <= VOID:
-            raise InputError(
-                f'Masks need 2 to {VOID} classes, the background included; got {count}.'
-            )
-        self.classes, self.void = classes, void
-        self.void_value = void if isinstance(void, int) else VOID
-        values = [value for value in range(count + 1) if value != self.void_value][:count]
-        self.labels = {value: label for label, value in enumerate(values)}
-        self.white_is_foreground = count == 2 and not isinstance(void, int)
-        self.labels[self.void_value] = 1 if self.white_is_foreground else VOID
-        self.first_seen: dict[int, Path] = {}
-        self.index_colors: dict[int, tuple[tuple, Path]] = {}
+    def __init__(self, legend: Legend) -> None:
+        self.legend = legend
+        self._lock = threading.Lock()
+        self._census: Counter[Any] = Counter()
+        """The pixels of each colour or value, in all masks."""
+        self._first_with: dict[Any, Path] = {}
+        """The first mask with each value, and with each (palette index, colour)."""
+        self._strays: set[str] = set()
+        """The message of each mask that does not fit the legend."""
+        self._passed = 0
 
     def read(self, path: Path) -> np.ndarray:
         picture = open_picture(path)
+        image = picture.content
         if picture.format in ('JPEG', 'MPO'):
-            raise InputError(f'{path} is a JPEG, which blurs labels. Export masks as PNG.')
-        if isinstance(picture.content, np.ndarray):
-            return self.from_values(picture.pixels(), path)
-        image = ImageOps.exif_transpose(picture.content)
-        if image.mode not in ('P', 'RGB', 'RGBA', 'LA'):
-            return self.from_values(np.asarray(image), path)
-        if image.mode[-1] == 'A' and np.asarray(image)[..., -1].min() < 255:
-            raise InputError(f'{path} has transparent pixels. Paint them in a class or as void.')
-        return self._from_colors(image, path)
+            detail = f'{path} is a JPEG, which blurs labels'
+            raise Fault('JPEG masks', detail, 'Export masks as PNG.')
+        if isinstance(image, np.ndarray) or image.mode in ('1', 'L'):
+            return self.from_values(picture.pixels(mode='L'), path)
+        if image.mode[-1] == 'A' and image.getchannel('A').getextrema()[0] != 255:
+            detail = f'{path} has transparent pixels'
+            raise Fault('Transparent masks', detail, 'Paint those pixels in a class or as void.')
+        return self._from_colors(indexed(picture, path), image.mode == 'P', path)
 
-    def _from_colors(self, image: Image.Image, path: Path) -> np.ndarray:
-        rgb = np.asarray(image.convert('RGB')).astype(np.int32)
-        codes, places = np.unique(rgb @ [1 << 16, 1 << 8, 1], return_inverse=True)
-        colors = [tuple(int(code).to_bytes(3)) for code in codes]
-        known: dict = {color: label for label, color in enumerate(self.classes.colors or ())}
-        known[self.void] = VOID
-        unknown = [color for color in colors if color not in known]
-        if not unknown:
-            return np.array([known[color] for color in colors])[places].reshape(rgb.shape[:2])
+    def _from_colors(self, mask: Indexed, has_palette: bool, path: Path) -> np.ndarray:
+        indices, palette, counts = mask
+        legend, colors = self.legend, {index: palette[index] for index in counts}
+        is_grey = all(len(set(color)) == 1 for color in palette.values())
+        labels = {index: legend.colors.get(color) for index, color in colors.items()}
+        values: dict[int, Any] = {}
         # PNG optimisers turn a grey mask into a palette of greys, in an order of their own.
-        palette = np.reshape(image.getpalette() or colors, (-1, 3))
-        if (palette == palette[:, :1]).all() and all(color[0] in self.labels for color in colors):
-            return self.from_values(rgb[..., 0], path)
-        if image.mode == 'P' and self._keeps_the_palette(np.asarray(image), rgb, path):
-            return self.from_values(np.asarray(image), path)
-        raise InputError(
-            f'{path} has the colour {unknown[0]}, which is no class. List each class with its '
-            'colour, as "road 128 64 128"; pass --void R,G,B for unlabelled pixels; and export '
-            'masks without anti-aliasing.'
-        )
+        if (
+            None in labels.values()
+            and is_grey
+            and self._are_values([c[0] for c in colors.values()])
+        ):
+            values = {index: color[0] for index, color in colors.items()}
+        elif None in labels.values() and has_palette and self._keeps_the_palette(labels):
+            values = {index: index for index in colors if labels[index] != VOID}
+            self._saw([(index, colors[index]) for index in values], path)
+        labels |= {index: legend.values.get(value) for index, value in values.items()}
+        self._saw([*values.values()], path)
+        census: Counter[Color] = Counter()
+        for index, count in counts.items():
+            census[colors[index]] += count
+        strays = {colors[index] for index, label in labels.items() if label is None}
+        self._count(census, passed=not strays)
+        if strays:
+            listed = [f'{hex_color(c)} ({n:,} px)' for c, n in census.most_common() if c in strays]
+            raise self._stray(
+                'Colours that are no class',
+                f'{path} has the colours{some(listed, 5)}',
+                'List each class with its colour, pass --void for unlabelled pixels, and export '
+                'masks without anti-aliasing.',
+            )
+        return looked_up(indices, labels)
 
-    def _keeps_the_palette(self, indices: np.ndarray, rgb: np.ndarray, path: Path) -> bool:
-        """Indices are labels only if each has one colour throughout; an editor may reorder them."""
-        for index, place in zip(*np.unique(indices, return_index=True), strict=True):
-            color, label = tuple(rgb.reshape(-1, 3)[place]), self.labels.get(index, VOID)
-            if self.classes.colors and label != VOID and color != self.classes.colors[label]:
-                return False
-            first_color, first_path = self.index_colors.setdefault(index, (color, path))
-            if color != first_color:
-                raise InputError(
-                    f'{first_path} and {path} give the palette index {index} different colours. '
-                    'List each class with its colour, as "road 128 64 128".'
-                )
-        return True
+    def _are_values(self, greys: list[int]) -> bool:
+        return all(grey in self.legend.values for grey in greys)
+
+    def _keeps_the_palette(self, labels: Mapping[int, int | None]) -> bool:
+        """Indices are labels unless listed colours say otherwise; an editor may reorder them."""
+        expected = {index: self.legend.values.get(index) for index in labels}
+        return not self.legend.has_colors or all(
+            label is not None and (label == labels[index] or (label, labels[index]) == (VOID, None))
+            for index, label in expected.items()
+        )
 
     def from_values(self, values: np.ndarray, path: Path) -> np.ndarray:
         """Check and translate an (H, W) array of any numeric type."""
-        present = np.unique(values)
-        if strays := [value for value in present.tolist() if value not in self.labels]:
-            *classes, _ = self.labels
-            raise InputError(
-                f'{path} has the values {strays[:5]}, but the classes are {min(classes)} to '
-                f'{max(classes)}. Add the missing classes, or pass --void for unlabelled pixels. '
-                'If a colour mask was saved as grey, export it again.'
+        if values.ndim == 3 and (values == values[..., :1]).all():
+            values = values[..., 0]
+        if values.ndim != 2:
+            detail = f'{path} has colours of over 8 bits'
+            raise Fault('Deep colour masks', detail, 'Export masks as 8-bit PNG.')
+        counts = value_counts(values)
+        table = self.legend.values
+        if self.legend.has_colors and all(len(set(color)) == 1 for color in self.legend.colors):
+            table = {color[0]: label for color, label in self.legend.colors.items()}
+            table = table if table.keys() >= counts.keys() else self.legend.values
+        strays = [value for value in counts if value not in table]
+        self._count(counts if len(counts) <= MOST_COLORS else {}, passed=not strays)
+        if strays:
+            raise self._stray(
+                'Mask values that are no class',
+                f'{path} has the values {strays[:5]}' + (' and more' if len(strays) > 5 else ''),
+                'Add the missing classes, or pass --void for unlabelled pixels. If a colour mask '
+                'was saved as grey, export it again.',
             )
-        for value in present.tolist():
-            self.first_seen.setdefault(value, path)
-        labels = np.array([self.labels[value] for value in present.tolist()], np.uint8)
-        return labels[np.searchsorted(present, values)]
+        self._saw([*counts], path)
+        return looked_up(values, {value: table[value] for value in counts})
 
-    def check_whole_set(self) -> None:
+    def _stray(self, cause: str, detail: str, remedy: str) -> Fault:
+        fault = Fault(cause, detail, remedy)
+        self._strays.add(str(fault))
+        return fault
+
+    def _saw(self, keys: Sequence[Any], path: Path) -> None:
+        with self._lock:
+            for key in keys:
+                self._first_with[key] = min(path, self._first_with.get(key, path))
+
+    def _count(self, pixels: Mapping[Any, int], passed: bool) -> None:
+        with self._lock:
+            self._passed += passed
+            if len(self._census) <= 16 * MOST_COLORS:
+                self._census.update(pixels)
+
+    def check_whole_set(self, report: Report) -> None:
         """Refuse the misreadings that no single mask shows."""
-        seen, count = self.first_seen, len(self.classes.names)
-        if self.white_is_foreground and 1 in seen and VOID in seen:
-            raise InputError(
-                f'{seen[1]} has the value 1 and {seen[VOID]} has 255. If 255 is unlabelled, pass '
-                '--void 255; if both are foreground, save all masks one way.'
+        legend, seen, strays = self.legend, self._first_with, self._strays
+        if strays and not (legend.source and self._passed):
+            report.retract(lambda fault, _: str(fault) in strays)
+            cause = 'The masks have no class list.'
+            if legend.source:
+                cause = f'No mask fits {legend.source}. For one, {min(strays)}'
+            report.obstacles.append(f'{cause}\n\n{class_file_for(self._census)}')
+            return
+        if strays and not report.skip_bad:
+            report.obstacles.append(class_file_for(self._census))
+        if legend.foreground in seen and VOID in seen:
+            report.obstacles.append(
+                f'{seen[legend.foreground]} has the value {legend.foreground} and {seen[VOID]} has '
+                '255. If 255 is unlabelled, pass --void 255; if both are foreground, save all '
+                'masks one way.'
             )
-        if seen and 0 <= self.void_value < count and count not in seen:
-            raise InputError(
-                f'With --void {self.void_value}, {self.classes.names[-1]!r} is the value {count}, '
-                'which no mask has. If the class list names the void value, remove that line.'
+        if seen and legend.last_if_shifted and legend.last_if_shifted[0] not in seen:
+            value, name = legend.last_if_shifted
+            report.obstacles.append(
+                f'With this --void, {name!r} is the value {value}, which no mask has. If the class '
+                'list names the void value, remove that line or pass that name to --void.'
             )
+        owners: dict[int, Path] = {}
+        for path, (index, _) in sorted((p, key) for key, p in seen.items() if type(key) is tuple):
+            if owners.setdefault(index, path) != path:
+                report.obstacles.append(
+                    f'{owners[index]} and {path} give the palette index {index} different colours, '
+                    f'so the class list needs colours. {class_file_for(self._census)}'
+                )
+                break

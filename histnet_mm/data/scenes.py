@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from histnet_mm.data.boxes import Box, BoxedImage, write_instances
-from histnet_mm.data.captions import write_captions
+from histnet_mm.data.labels import KINDS, Labels, Shape
 from histnet_mm.data.writer import writing
 
 SIZE = 96
@@ -24,7 +23,9 @@ PALETTE = dict(
 OBJECTS = ('boat', 'bird', 'island', 'cloud')
 
 
-def draw_scene(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, list[Box], list[str]]:
+def draw_scene(
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray, list[Shape], list[str]]:
     """Return an RGB image, its labels, its boxes and its captions."""
     rows, columns = np.mgrid[:SIZE, :SIZE] + 0.5
     at_sea = random.random() < 0.5
@@ -39,7 +40,7 @@ def draw_scene(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, lis
         wide, high = random.uniform(7, 10), random.uniform(4, 6)
         inside = ((columns - x) / wide) ** 2 + ((rows - y) / high) ** 2 < 1
         image[inside] = color
-        boxes.append(Box(name, (x - wide, y - high, x + wide, y + high)))
+        boxes.append(Shape(name, (x - wide, y - high, x + wide, y + high)))
         return inside
 
     def places() -> np.ndarray:
@@ -62,14 +63,15 @@ def write_scenes(target: Path, train: int = 256, held_out: int = 48, seed: int =
     with writing(target) as writer:
         writer.scratch.mkdir()
         writer.set_classes([*PALETTE], [*PALETTE.values()])
+        writer.set_objects(OBJECTS)
         for split, count in dict(train=train, val=held_out, test=held_out).items():
-            masks, boxed, captions = [], [], {}
-            for index in range(count):
-                path = writer.scratch / f'{split}{index:03}.png'
-                image, labels, boxes, captions[path] = draw_scene(random)
+            paths, found = [writer.scratch / f'{split}{index:03}.png' for index in range(count)], []
+            for path in paths:
+                image, labels, boxes, captions = draw_scene(random)
                 Image.fromarray(image).save(path, compress_level=1)
-                masks.append(writer.add_mask(path, labels))
-                boxed.append(BoxedImage(path, path, None, boxes))
-            writer.write(split, 'masks', masks)
-            write_instances(writer, split, boxed, OBJECTS)
-            write_captions(writer, split, captions, captions)
+                found.append(Labels(path, path, mask=labels.astype(np.uint8).copy))
+                found.append(Labels(path, path, shapes=boxes))
+                found.append(Labels(path, path, captions=captions))
+            writer.store(found)
+            for kind in KINDS:
+                writer.write(split, kind, paths)

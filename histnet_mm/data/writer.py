@@ -1,26 +1,27 @@
 """Write a prepared data set. It appears under its name only when it is whole."""
 
 import json
-import shutil
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from histnet_mm.data.images import Frame, annotated_frame, open_picture
-from histnet_mm.data.intensity import Spread, fit_intensity, spread_of, to_rgb
+from histnet_mm.data.faults import Fault
+from histnet_mm.data.image_store import ImageStore, annotated_frame
+from histnet_mm.data.images import Frame, open_picture
+from histnet_mm.data.labels import KINDS, Kind, Labels, Shape
+from histnet_mm.data.parallel import map_in_threads
 from histnet_mm.data.prepared import FORMAT
+from histnet_mm.data.report import Report
+from histnet_mm.data.shapes import Painter, Size, placed
+from histnet_mm.data.text import name_key
 from histnet_mm.errors import InputError
-from histnet_mm.files import staging, unique_stem
-
-
-class StoredImage(NamedTuple):
-    file_name: str
-    width: int
-    height: int
+from histnet_mm.files import staging
 
 
 def default_palette(count: int) -> list[list[int]]:
@@ -35,82 +36,155 @@ def default_palette(count: int) -> list[list[int]]:
 
 
 class Writer:
-    """Collect images and annotations in ``root``.
+    """First ``store`` all images with their labels, then ``write`` each split.
 
     Args:
         scratch: A folder for unpacked archives, deleted afterwards.
-        frame: Which way up annotations were drawn on EXIF-rotated photos, if sizes cannot tell.
+        frame: Which way up rotated photos were labelled, if sizes cannot tell.
     """
 
-    def __init__(self, root: Path, scratch: Path, frame: Frame | None = None) -> None:
-        self.root, self.scratch, self.frame = root, scratch, frame
+    def __init__(self, root: Path, scratch: Path, report: Report, frame: Frame | None) -> None:
+        self.root, self.scratch, self.report, self.frame = root, scratch, report, frame
         self.info: dict[str, Any] = dict(format=FORMAT)
-        self.counts: dict[str, int] = {}
-        self._images: dict[Path, StoredImage] = {}
-        self._deep: dict[Path, tuple[Frame, Spread | None]] = {}
-        self._stems: set[str] = set()
-        for folder in ('images', 'masks'):
-            (root / folder).mkdir(parents=True)
+        self.splits: dict[tuple[str, Kind], list[Path]] = {}
+        self.images = ImageStore(root / 'images', report)
+        self.labels: dict[Kind, dict[Path, Labels]] = {kind: {} for kind in KINDS}
+        """What has passed the checks, with its shapes in pixels."""
+        self.pixels: dict[Path, dict[int, int]] = {}
+        """How often each mask has each of its labels."""
+        self._object_ids: dict[str, int] = {}
+        (root / 'masks').mkdir()
 
     def set_classes(self, names: Sequence[str], palette: Sequence | None = None) -> None:
         self.info |= dict(classes=list(names), palette=list(palette or default_palette(len(names))))
 
-    def add_image(
-        self, path: Path, annotated_size: tuple[int, int] | None = None, annotated: bool = True
-    ) -> StoredImage:
-        """Check and copy an image, the way up that its annotation's (width, height) has it."""
-        if path in self._images:
-            stored = self._images[path]
-            if annotated_size not in (None, stored[1:]):
-                raise InputError(f'{path}: its annotations disagree about its size.')
-            return stored
-        picture = open_picture(path, only_check=True)
-        choice = self.frame if annotated else 'upright'
-        frame = annotated_frame(picture, path, annotated_size, choice)
-        stem = unique_stem(path.stem, self._stems)
-        name = f'{stem}.png'
-        if isinstance(picture.content, np.ndarray):
-            self._deep[path] = frame, spread_of(picture.content)
-        elif picture.turn == 1 and picture.format in ('JPEG', 'PNG'):
-            name = stem + ('.jpg' if picture.format == 'JPEG' else '.png')
-            shutil.copyfile(path, self.root / 'images' / name)
-        else:
-            Image.fromarray(picture.pixels(frame)).save(self.root / 'images' / name)
-        self._images[path] = StoredImage(name, *picture.size_in(frame))
-        return self._images[path]
+    def set_objects(self, names: Sequence[str], ids: Sequence[int] = ()) -> None:
+        self.info['objects'] = list(names)
+        self._object_ids = dict(
+            zip(map(name_key, names), ids or range(1, len(names) + 1), strict=True)
+        )
 
-    def store_deep_images(self) -> None:
-        if self._deep:
-            self.info['intensity'] = fit_intensity(spread for _, spread in self._deep.values())
-        for path, (frame, _) in self._deep.items():
-            pixels = to_rgb(open_picture(path).pixels(frame), self.info['intensity'])
-            Image.fromarray(pixels).save(self.root / 'images' / self._images[path].file_name)
+    def store(self, labels: Iterable[Labels], painter: Painter | None = None) -> None:
+        """Check and store images with their labels. Faults go to the report.
 
-    def add_mask(self, image: Path, labels: np.ndarray) -> tuple[str, str]:
-        """Store an image with its labels (H, W), and return their row of ``SPLIT.masks.json``."""
-        stored = self.add_image(image, (labels.shape[1], labels.shape[0]))
-        name = f'{Path(stored.file_name).stem}.png'
-        Image.fromarray(labels.astype(np.uint8)).save(self.root / 'masks' / name, compress_level=3)
-        return stored.file_name, name
+        Args:
+            painter: Gives a mask to each image that has shapes.
+        """
+        by_image: dict[Path, dict[Kind, Labels]] = defaultdict(dict)
+        for item in labels:
+            by_image[item.image][item.kind] = item
+        self.images.name(by_image)
+        map_in_threads(
+            lambda path: self._store(path, by_image[path], painter), by_image, 'checking'
+        )
+        if intensity := self.images.store_deep_images():
+            self.info['intensity'] = intensity
 
-    def write(self, split: str, kind: str, annotations: Any) -> None:
-        count = len(annotations['images'] if isinstance(annotations, dict) else annotations)
-        if not count:
+    def _store(self, path: Path, labels: dict[Kind, Labels], painter: Painter | None) -> None:
+        mask = None
+        with self.report.catching(path):
+            if 'masks' in labels and (read_mask := labels['masks'].mask):
+                mask = read_mask()
+        with self.report.catching(path):
+            picture = open_picture(path, only_check=True)
+            if 'masks' in labels and mask is None:
+                return
+            choice = 'upright' if [*labels] == ['captions'] else self.frame
+            frame = annotated_frame(picture, path, _stated_size(path, labels, mask), choice)
+            if boxed := labels.get('instances'):
+                shapes = self._placed(boxed, picture.size_in(frame))
+                labels['instances'] = replace(boxed, shapes=shapes, relative=False)
+                if painter:
+                    mask, labels['masks'] = painter(shapes, picture.size_in(frame)), boxed
+            self.images.add(path, picture, frame)
+            if mask is not None:
+                self._store_mask(path, mask)
+            for kind, item in labels.items():
+                self.labels[kind][path] = item
+
+    def _placed(self, labels: Labels, size: Size) -> list[Shape]:
+        shapes = []
+        for shape in labels.shapes or ():
+            with self.report.catching(labels.image):
+                shapes.append(placed(shape, labels, size))
+        return shapes
+
+    def _store_mask(self, path: Path, labels: np.ndarray) -> None:
+        mask = Image.fromarray(labels.astype(np.uint8, copy=False))
+        mask.save(self.root / 'masks' / f'{self.images.stems[path]}.png', compress_level=3)
+        self.pixels[path] = {label: count for label, count in enumerate(mask.histogram()) if count}
+
+    def objects(self, image: Path) -> list[Shape]:
+        """Return an image's shapes, less those that only paint its mask."""
+        shapes = self.labels['instances'][image].shapes or ()
+        return [shape for shape in shapes if name_key(shape.name) in self._object_ids]
+
+    def write(self, split: str, kind: Kind, images: Iterable[Path]) -> None:
+        """Write a split's file, without the images that did not pass."""
+        self.report.check()
+        paths = [path for path in images if path in self.labels[kind]]
+        if not paths:
+            self.report.check(strict=True)
             raise InputError(f'The split {split!r} has no images with {kind}.')
-        self.counts[f'{split} {kind}'] = count
-        (self.root / f'{split}.{kind}.json').write_text(json.dumps(annotations))
+        self.splits[split, kind] = paths
+        content: object
         if kind == 'masks':
-            stems = ''.join(f'{Path(mask).stem}\n' for _, mask in annotations)
-            (self.root / f'{split}.masks.txt').write_text(stems, 'utf-8')
+            stems = [self.images.stems[path] for path in paths]
+            (self.root / f'{split}.masks.txt').write_text('\n'.join([*stems, '']), 'utf-8')
+            names = [self.images.stored[path].file_name for path in paths]
+            content = [[name, f'{stem}.png'] for name, stem in zip(names, stems, strict=True)]
+        else:
+            content = self._coco([self.labels[kind][path] for path in paths])
+        (self.root / f'{split}.{kind}.json').write_text(json.dumps(content))
+
+    def _coco(self, items: list[Labels]) -> dict[str, Any]:
+        coco: dict[str, Any] = dict(info={}, images=[], annotations=[])
+        keep_ids = len({item.id for item in items} - {None}) == len(items)
+        for count, item in enumerate(items, start=1):
+            image_id = item.id if keep_ids else count
+            coco['images'].append(dict(id=image_id, **self.images.stored[item.image]._asdict()))
+            entries = [dict(caption=caption) for caption in item.captions or ()]
+            if item.shapes:
+                entries = [self._annotation(shape) for shape in self.objects(item.image)]
+            for entry in entries:
+                number = len(coco['annotations']) + 1
+                coco['annotations'].append(dict(id=number, image_id=image_id, **entry))
+        if items[0].kind == 'instances':
+            pairs = zip(self._object_ids.values(), self.info['objects'], strict=True)
+            coco['categories'] = [dict(id=number, name=name) for number, name in pairs]
+        return coco
+
+    def _annotation(self, shape: Shape) -> dict[str, Any]:
+        assert shape.corners
+        left, top, right, bottom = shape.corners
+        return dict(
+            bbox=[left, top, right - left, bottom - top],
+            category_id=self._object_ids[name_key(shape.name)],
+            iscrowd=int(shape.ignore),
+            area=shape.area or (right - left) * (bottom - top),
+            **(dict(segmentation=shape.outline) if shape.outline else {}),
+        )
+
+
+def _stated_size(path: Path, labels: dict[Kind, Labels], mask: np.ndarray | None) -> Size | None:
+    sizes = {item.size for item in labels.values() if item.size}
+    if mask is not None:
+        sizes.add((mask.shape[1], mask.shape[0]))
+    if len(sizes) > 1:
+        both = ' and '.join(f'{width} x {height}' for width, height in sorted(sizes))
+        detail = f'{path} has labels for {both} pixels'
+        raise Fault('Labels of two sizes', detail, 'Resize them to match their image.')
+    return sizes.pop() if sizes else None
 
 
 @contextmanager
-def writing(target: Path, frame: Frame | None = None) -> Iterator[Writer]:
+def writing(
+    target: Path, report: Report | None = None, frame: Frame | None = None
+) -> Iterator[Writer]:
     if target.exists():
         raise InputError(f'{target} exists already. Delete it or choose another --name.')
     with staging(target) as folder:
-        writer = Writer(folder / 'prepared', folder / 'unpacked', frame)
+        writer = Writer(folder / 'prepared', folder / 'unpacked', report or Report(), frame)
         yield writer
-        writer.store_deep_images()
         (writer.root / 'dataset.json').write_text(json.dumps(writer.info))
         writer.root.rename(target)

@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from data.exporters import put
 from PIL import Image
 
 from histnet_mm.data.prepare import prepare
@@ -29,3 +30,15 @@ def prepared(folder, tmp_path):
     return lambda kind='folder', sources=(folder,), **options: Prepared(
         prepare(kind, sources, next(names), **options)[0]
     )
+
+
+@pytest.fixture
+def exported(tmp_path, prepared):
+    """Return a function that adds files to an empty folder, by name, and prepares it."""
+
+    def export(files, **options):
+        for name, content in files.items():
+            put(tmp_path / 'export', name, content)
+        return prepared(sources=[tmp_path / 'export'], **options)
+
+    return export

@@ -69,7 +69,7 @@ def test_every_way_to_save_a_mask_gives_the_same_labels(folder, prepared, name):
         ),
         (paletted(LABELS, COLORS).convert('L'), {}, r'a\.png.*saved as grey'),
         (COLORS[LABELS], {}, r'a\.png has the colour'),
-        (LABELS[:, :29], {}, r'a\.jpg.*Resize'),
+        (LABELS[:, :29], {}, r'(?s)Resize.*a\.jpg is 30 x 20.*b\.jpg'),
         (np.dstack([LABELS] * 4), {}, r'a\.png has transparent'),
         (LABELS % 255, dict(void=0), 'remove that line'),
     ],
@@ -162,3 +162,8 @@ def test_palette_indices_are_labels_only_if_they_mean_the_same_everywhere(folder
     # A colour palette may hold greys, as ADE20K's does, that look like valid labels.
     write(folder, paletted(LABELS * 0, [[2, 2, 2], [200, 0, 0]]))
     assert not first(prepared())[1].any()
+
+
+def test_a_void_value_does_not_void_a_palettes_colour(folder, prepared):
+    write(folder, paletted(LABELS, [[255, 255, 255], *COLORS[1:]]))
+    assert (first(prepared(void=255))[1] == LABELS).all()

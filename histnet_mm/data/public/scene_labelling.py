@@ -1,27 +1,32 @@
 """SIFT Flow and Stanford Background."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
-from tqdm import tqdm
 
 from histnet_mm.data.archives import locate
-from histnet_mm.data.classes import Classes
-from histnet_mm.data.images import FileIndex
-from histnet_mm.data.masks import MaskReader
+from histnet_mm.data.classes import ClassList, Entry, parse_color
+from histnet_mm.data.faults import Fault
+from histnet_mm.data.labels import Labels
+from histnet_mm.data.layout.index import FileIndex
+from histnet_mm.data.mask_set import MaskSet
 from histnet_mm.data.splits import hold_out
 from histnet_mm.data.text import read_lines
 from histnet_mm.data.writer import Writer
-from histnet_mm.errors import InputError
 
 
-def _classes(table: str) -> Classes:
+def _classes(table: str) -> ClassList:
     words = table.split()
-    colors = map(bytes.fromhex, words[1::2])
-    return Classes(words[::2], [(red, green, blue) for red, green, blue in colors])
+    colors = (parse_color(f'#{word}') for word in words[1::2])
+    return ClassList(tuple(map(Entry, words[::2], colors)))
+
+
+def _damaged(detail: str) -> Fault:
+    return Fault('Damaged labels', detail, 'Unpack the data set again.')
 
 
 SIFTFLOW = _classes("""
@@ -40,28 +45,27 @@ STANFORD = _classes("""
 
 def prepare_siftflow(roots: Sequence[Path], writer: Writer) -> None:
     """Keep the official 200 test images, and hold out a tenth of the rest for validation."""
-    images = FileIndex(locate(roots, 'Images'))
-    masks = FileIndex(locate(roots, 'SemanticLabels'), ('.mat',))
+    images = FileIndex.of(locate(roots, 'Images'))
+    masks = FileIndex.of(locate(roots, 'SemanticLabels'), ('.mat',))
     test_list = locate(roots, 'TestSet1.txt')
     test = sorted({images.find(name, test_list) for name in read_lines(test_list)})
-    reader = MaskReader(SIFTFLOW, void=0)
+    reader = MaskSet(void=[0]).reader(SIFTFLOW)
 
     def labels(image: Path) -> np.ndarray:
         path = masks.find(image.stem, image)
         try:
             return reader.from_values(loadmat(path, variable_names=['S'])['S'], path)
         except (KeyError, MatReadError, OSError) as error:
-            raise InputError(f'{path} holds no label array S. Unpack it again.') from error
+            raise _damaged(f'{path} holds no label array S') from error
 
-    writer.set_classes(*SIFTFLOW)
-    _write_splits(writer, sorted(set(images.files) - set(test)), test, labels)
+    _write_splits(writer, SIFTFLOW, sorted(set(images.files) - set(test)), test, labels)
 
 
 def prepare_stanford(roots: Sequence[Path], writer: Writer) -> None:
     """There is no official split, so draw a seeded one of the paper's sizes: 572 and 143."""
     masks = locate(roots, 'labels/*.regions.txt').parent
-    images = FileIndex(masks.parent / 'images')
-    reader = MaskReader(STANFORD, void=-1)
+    images = FileIndex.of(masks.parent / 'images')
+    reader = MaskSet(void=[-1]).reader(STANFORD)
 
     def labels(image: Path) -> np.ndarray:
         path = masks / f'{image.stem}.regions.txt'
@@ -69,18 +73,21 @@ def prepare_stanford(roots: Sequence[Path], writer: Writer) -> None:
         try:
             values = np.loadtxt(lines, dtype=int, ndmin=2)
         except ValueError as error:
-            raise InputError(f'{path} is not a grid of integers: {error}') from error
+            raise _damaged(f'{path} is not a grid of integers') from error
         return reader.from_values(np.maximum(values, -1), path)
 
-    writer.set_classes(*STANFORD)
-    _write_splits(writer, *hold_out(images.files, len(images.files) // 5), labels)
+    _write_splits(writer, STANFORD, *hold_out(images.files, len(images.files) // 5), labels)
 
 
 def _write_splits(
-    writer: Writer, trainval: list[Path], test: list[Path], labels: Callable[[Path], np.ndarray]
+    writer: Writer,
+    classes: ClassList,
+    trainval: list[Path],
+    test: list[Path],
+    labels: Callable[[Path], np.ndarray],
 ) -> None:
-    paths = tqdm(trainval + test, 'masks', unit='image', leave=False)
-    rows = {path: writer.add_mask(path, labels(path)) for path in paths}
+    writer.set_classes([e.name for e in classes.entries], [e.color for e in classes.entries])
+    writer.store(Labels(path, path, mask=partial(labels, path)) for path in trainval + test)
     train, val = hold_out(trainval, max(1, len(trainval) // 10))
     for split, members in dict(train=train, val=val, trainval=trainval, test=test).items():
-        writer.write(split, 'masks', [rows[path] for path in members])
+        writer.write(split, 'masks', members)
