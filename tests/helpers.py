@@ -1,13 +1,18 @@
+import resource
 import subprocess
 import sys
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 import torch
 from mmengine.config import ConfigDict
+from mmengine.hooks import Hook
 from mmengine.model import revert_sync_batchnorm
-from mmengine.registry import MODELS, DefaultScope
+from mmengine.registry import MODELS, RUNNERS, DefaultScope
 from mmengine.structures import InstanceData, PixelData
+
+from histnet_mm.apis import load_config
 
 ROOT = Path(__file__).parents[1]
 CONFIGS = dict(
@@ -38,6 +43,17 @@ def run(*arguments, **options):
     result = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
     assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-4000:]
     return result.stdout
+
+
+@contextmanager
+def file_size_limit(size):
+    """Make a longer write fail, as on a full disk."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
 
 
 def state(path):
@@ -80,3 +96,18 @@ def det_batch(*boxes, size=(64, 96)):
         truth = InstanceData(bboxes=bboxes, labels=torch.arange(len(bboxes)) % 3)
         samples.append(DetDataSample(metainfo=meta, gt_instances=truth))
     return dict(inputs=[torch.rand(3, *size) * 255 for _ in boxes], data_samples=samples)
+
+
+def runner_of(task, work_dir, options):
+    return RUNNERS.build(load_config(CONFIGS[task], options | dict(work_dir=str(work_dir))))
+
+
+class Recorder(Hook):
+    """Keep each step's folder, number and highest rate."""
+
+    def __init__(self):
+        self.steps = []
+
+    def before_train_iter(self, runner, batch_idx, data_batch=None):
+        rate = max(group['lr'] for group in runner.optim_wrapper.optimizer.param_groups)
+        self.steps.append((Path(runner.work_dir).name, runner.iter, rate))

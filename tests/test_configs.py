@@ -12,12 +12,11 @@ from mmengine.optim import build_optim_wrapper
 from mmengine.registry import METRICS
 
 from histnet_mm import InputError, control_phases
-from histnet_mm.apis.configs import load_config, task_of
-from histnet_mm.apis.models import scope_of
 from histnet_mm.caption.chain import convnet_chain
 from histnet_mm.caption.datasets import CaptionedImage
-from histnet_mm.engine.phases import phase_configs
+from histnet_mm.engine.plan import plan_phases
 from histnet_mm.models.freezing import train_only
+from histnet_mm.tasks.configs import load_config, scope_of
 
 PATHS = {path.stem: path for path in sorted(ROOT.glob('configs/[!_]*/*.py'))}
 CONTROLS = [name for name, path in PATHS.items() if 'control_phases(' in path.read_text()]
@@ -111,7 +110,7 @@ def test_a_config_keeps_its_splits_apart_and_its_pipelines_in_step(name):
     loaders = [cfg.get(f'{use}_dataloader') for use in ('train', 'val', 'test')]
     images = [images_of(loader) for loader in loaders if loader]
     assert len(set().union(*images)) == sum(map(len, images))
-    if task_of(cfg) != 'caption':
+    if cfg.get('default_scope', 'mmengine') != 'mmengine':
         assert cfg.train_pipeline == cfg.train_dataloader.dataset.pipeline
         assert all(cfg.test_pipeline == loader.dataset.pipeline for loader in loaders[1:] if loader)
 
@@ -159,16 +158,16 @@ def model_config(cfg):
         return dict(model, labels=['a', 'b'])
     if model.type == 'Captioner':
         chain = convnet_chain(cfg)
-        convnets = {name: dict(chain[name].model, labels=['a', 'b']) for name in model.convnets}
+        convnets = {name: dict(chain[name].cfg.model, labels=['a', 'b']) for name in model.convnets}
         return dict(model, convnets=convnets, words=['a', 'dog'])
     return model
 
 
 def step_and_predict(cfg, model):
-    if task_of(cfg) == 'seg':
+    if cfg.default_scope == 'mmseg':
         model.data_preprocessor.size = (64, 64)
         batch = seg_batch((50, 61), (50, 61), classes=model.num_classes)
-    elif task_of(cfg) == 'det':
+    elif cfg.default_scope == 'mmdet':
         model.train_cfg.rcnn.sampler.num = model.roi_head.bbox_sampler.num = 8
         model.test_cfg.rpn.max_per_img = model.roi_head.num_voters = 8
         batch = det_batch([[5, 5, 60, 50]], [])
@@ -177,11 +176,11 @@ def step_and_predict(cfg, model):
             inputs=torch.rand(2, 3, model.size, model.size), data_samples=torch.eye(2).bool()
         )
     else:
-        model.data_preprocessor.caches = [
-            [torch.rand(2, model.lstm.from_image.in_features).numpy()]
-        ]
-        model.set_gallery(['a dog'])
-        batch = [CaptionedImage(row, row, ('a dog',)) for row in range(2)]
+        features, gallery = (
+            torch.rand(2, model.lstm.from_image.in_features).numpy(),
+            model.gallery_of(['a dog']),
+        )
+        batch = [CaptionedImage(row, row, ('a dog',), features[row], gallery) for row in range(2)]
     losses = model.train()(**model.data_preprocessor(copy.deepcopy(batch), True), mode='loss')
     loss, _ = model.parse_losses(losses)
     loss.backward()
@@ -197,14 +196,19 @@ def step_and_predict(cfg, model):
 def test_a_config_builds(name):
     cfg = loaded(name)
     with scope_of(cfg):
-        for phase in phase_configs(cfg):
+        phases = (
+            [(phase.cfg, phase.part) for phase in plan_phases(cfg)]
+            if 'train_cfg' in cfg
+            else [(cfg, 'all')]
+        )
+        for own, part in phases:
             with torch.device('meta'), pytest.MonkeyPatch.context() as patch:
                 patch.setattr(torch.nn.Module, 'to', lambda self, *_, **__: self)
-                model = build(model_config(phase), phase.get('default_scope', 'mmengine'))
-            train_only(model, phase.phase.train)
-            if 'optim_wrapper' in phase:
-                phase.optim_wrapper.optimizer.pop('fused', None)
-                assert build_optim_wrapper(model, phase.optim_wrapper).optimizer.param_groups
+                model = build(model_config(own), own.get('default_scope', 'mmengine'))
+            train_only(model, part)
+            if 'optim_wrapper' in own:
+                own.optim_wrapper.optimizer.pop('fused', None)
+                assert build_optim_wrapper(model, own.optim_wrapper).optimizer.param_groups
         for pipeline in ('train_pipeline', 'test_pipeline', 'tta_pipeline'):
             Compose(cfg.get(pipeline))
         if 'test_evaluator' in cfg:

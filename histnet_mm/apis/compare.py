@@ -5,18 +5,15 @@ Shapes: I images, K classes, S seeds, M metrics.
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from histnet_mm.errors import InputError
+from histnet_mm.tasks.interface import ScoredImages
+from histnet_mm.tasks.table import task_named
 
-
-class Run(Protocol):
-    truth: np.ndarray
-    """Each image's pixels or objects of each class, (I, K)."""
-
-    def scores(self, weights: np.ndarray) -> dict[str, float]: ...
+WRITTEN_BY = {'.pkl': 'det', '.pickle': 'det'}
 
 
 class Gain(NamedTuple):
@@ -28,16 +25,10 @@ class Gain(NamedTuple):
     high: float
 
 
-def _read(path: Path, data: str) -> Run:
+def _read(path: Path, data: str) -> ScoredImages:
     if not path.is_file():
         raise InputError(f'{path}: no such file.')
-    if path.suffix in ('.pkl', '.pickle'):
-        from histnet_mm.det.reweighted import ReweightedDetections
-
-        return ReweightedDetections(path, data)
-    from histnet_mm.seg.metric import ReweightedAreas
-
-    return ReweightedAreas(path)
+    return task_named(WRITTEN_BY.get(path.suffix, 'seg')).read_scored(path, data)
 
 
 def gains(

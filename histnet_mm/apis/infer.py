@@ -10,56 +10,41 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
-from histnet_mm.apis.inferencers import as_rgb, batches, expand, load_inferencer
-from histnet_mm.errors import InputError
+from histnet_mm.apis.inferencers import load_inferencer
+from histnet_mm.errors import InputError, plain_failures
 from histnet_mm.files import fresh_folder, replacing, unique_stem
-from histnet_mm.visualization import overlays
+from histnet_mm.tasks.inferencer import Inferencer, batches, expand
 
 
 class ResultWriter:
     """Fill a folder: ``results.json`` in COCO's format, ``masks/`` and ``pictures/``."""
 
-    def __init__(self, inferencer: Any, folder: Path, pictures: bool) -> None:
+    def __init__(self, inferencer: Inferencer, folder: Path, pictures: bool) -> None:
         self.inferencer, self.folder, self.pictures = inferencer, folder, pictures
         self.coco: dict[str, list] = dict(images=[], annotations=[])
-        if inferencer.task != 'caption':
+        if inferencer.classes:
             self.coco['categories'] = [dict(id=i, name=n) for i, n in enumerate(inferencer.classes)]
         self._stems: set[str] = set()
 
     def add(self, path: Path, image: np.ndarray, result: Any) -> None:
         stem, image_id = unique_stem(path.stem, self._stems), len(self.coco['images']) + 1
         entry = dict(id=image_id, file_name=str(path), width=image.shape[1], height=image.shape[0])
-        annotations: list[dict] = []
-        if self.inferencer.task == 'seg':
-            mask = Image.fromarray(result)
-            if result.dtype == np.uint8:
-                mask.putpalette(np.array(self.inferencer.palette, np.uint8).tobytes())
-            entry['mask'] = self._save(mask, f'masks/{stem}.png')
-        elif self.inferencer.task == 'det':
-            for (x, y, right, bottom), score, label in zip(
-                *(v.tolist() for v in result), strict=True
-            ):
-                bbox = [round(value, 2) for value in (x, y, right - x, bottom - y)]
-                annotations.append(dict(category_id=label, bbox=bbox, score=round(score, 4)))
-        else:
-            annotations.append(dict(caption=result))
-            tqdm.write(f'{path}: {result}')
+        if labels := self.inferencer.label_image(result):
+            entry['mask'] = self._save(labels, f'masks/{stem}.png')
         if self.pictures:
-            entry['picture'] = self._save(self._picture(image, result), f'pictures/{stem}.jpg')
+            picture = self.inferencer.picture(image, result)
+            entry['picture'] = self._save(picture, f'pictures/{stem}.jpg')
         self.coco['images'].append(entry)
-        for annotation in annotations:
+        for annotation in self.inferencer.annotations(result):
             number = len(self.coco['annotations']) + 1
             self.coco['annotations'].append(dict(annotation, id=number, image_id=image_id))
-
-    def _picture(self, image: np.ndarray, result: Any) -> Image.Image:
-        if self.inferencer.task == 'caption':
-            return overlays.draw_caption(image, result)
-        draw: Any = overlays.draw_mask if self.inferencer.task == 'seg' else overlays.draw_boxes
-        return draw(image, result, self.inferencer.classes, self.inferencer.palette)
+        if isinstance(result, str):
+            tqdm.write(f'{path}: {result}')
 
     def _save(self, image: Image.Image, name: str) -> str:
         (self.folder / name).parent.mkdir(exist_ok=True)
-        image.save(self.folder / name, compress_level=1, quality=90)
+        with plain_failures(self.folder / name):
+            image.save(self.folder / name, compress_level=1, quality=90)
         return name
 
     def close(self) -> None:
@@ -67,14 +52,14 @@ class ResultWriter:
             partial.write_text(json.dumps(self.coco, indent=1))
 
 
-def infer_files(inferencer: Any, paths: Sequence[Any], folder: Path, pictures: bool) -> None:
+def infer_files(inferencer: Inferencer, paths: Sequence[Any], folder: Path, pictures: bool) -> None:
     """Write every readable image's result. If any is unreadable, raise once the rest are done."""
     failures = []
 
     def readable() -> Iterator[tuple[Path, np.ndarray]]:
         for path in tqdm(paths, unit='image', leave=False):
             try:
-                yield path, as_rgb(path)
+                yield path, inferencer.read(path)
             except InputError as error:
                 failures.append(path)
                 tqdm.write(str(error), sys.stderr)
@@ -98,10 +83,12 @@ def infer(
     paths: Sequence[str],
     out: str | None = None,
     pictures: bool = True,
-    **model: Any,
+    weights: str | Path | None = None,
+    device: str | None = None,
+    options: dict[str, Any] | None = None,
 ) -> Path:
     images = expand(paths)
-    inferencer = load_inferencer(config, **model)
+    inferencer = load_inferencer(config, weights, device, options)
     folder = fresh_folder(out, 'work_dirs/infer')
     infer_files(inferencer, images, folder, pictures)
     return folder

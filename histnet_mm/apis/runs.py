@@ -8,9 +8,12 @@ from mmengine.config import Config
 from mmengine.dist import is_main_process
 from mmengine.registry import RUNNERS
 
-from histnet_mm.apis.configs import load_config, task_of
 from histnet_mm.checkpoints.zoo import find_weights
+from histnet_mm.configuration.tree import nested_dicts
 from histnet_mm.errors import InputError
+from histnet_mm.files import replacing
+from histnet_mm.tasks.configs import load_config
+from histnet_mm.tasks.table import task_of
 
 
 def _runner_config(
@@ -27,7 +30,7 @@ def train(
     config: str | Path | Config,
     work_dir: str | Path | None = None,
     options: dict[str, Any] | None = None,
-    resume: bool | str = False,
+    resume: bool | str | Path = False,
     amp: bool = False,
     auto_scale_lr: bool = False,
     launcher: str = 'none',
@@ -39,11 +42,7 @@ def train(
         resume: True continues from the work directory's last save; a path names another save.
     """
     cfg = _runner_config(config, options, work_dir, launcher)
-    cfg.resume = bool(resume or cfg.get('resume'))
-    if isinstance(resume, str):
-        cfg.load_from = resume
-    if cfg.get('load_from'):
-        cfg.load_from = find_weights(cfg.load_from)
+    cfg.resume = str(resume) if isinstance(resume, Path) else resume or cfg.get('resume', False)
     if amp:
         cfg.optim_wrapper.update(type='AmpOptimWrapper', loss_scale='dynamic')
     if auto_scale_lr:
@@ -75,32 +74,28 @@ def test(
     cfg = _runner_config(config, options, work_dir, launcher)
     cfg.load_from, cfg.resume, task = find_weights(str(checkpoint)), False, task_of(cfg)
     if show or show_dir:
-        _draw_every_image(cfg, show, show_dir, wait_time)
+        _draw_every_image(cfg, show, wait_time)
+    if show_dir:
+        task.keep_pictures(cfg, show_dir)
     if tta:
         if not (cfg.get('tta_model') and cfg.get('tta_pipeline')):
             raise InputError('--tta needs tta_model and tta_pipeline in the config.')
-        cfg.test_dataloader.dataset.pipeline = cfg.tta_pipeline
+        for dataset in nested_dicts(cfg.test_dataloader.dataset):
+            if 'pipeline' in dataset:
+                dataset['pipeline'] = cfg.tta_pipeline
         cfg.model = dict(cfg.tta_model, module=cfg.model)
-    if out and task == 'det':
-        metrics = (
-            cfg.test_evaluator if isinstance(cfg.test_evaluator, list) else [cfg.test_evaluator]
-        )
-        cfg.test_evaluator = [*metrics, dict(type='DumpDetResults', out_file_path=out)]
-    elif out:
-        cfg.test_evaluator['output_dir' if task == 'seg' else 'results_file'] = out
+    if out:
+        task.keep_predictions(cfg, out)
     runner = RUNNERS.build(cfg)
     scores = runner.test()
     if is_main_process():
-        Path(runner.log_dir, 'scores.json').write_text(json.dumps(scores, indent=1, default=float))
+        with replacing(Path(runner.log_dir, 'scores.json')) as partial:
+            partial.write_text(json.dumps(scores, indent=1, default=float))
     return scores
 
 
-def _draw_every_image(cfg: Config, show: bool, show_dir: str | None, wait_time: float) -> None:
+def _draw_every_image(cfg: Config, show: bool, wait_time: float) -> None:
     hook = cfg.get('default_hooks', {}).get('visualization')
     if not hook:
         raise InputError('--show and --show-dir need default_hooks.visualization in the config.')
     hook.update(draw=True, interval=1, show=show, wait_time=wait_time)
-    if show_dir and task_of(cfg) == 'det':
-        hook.test_out_dir = str(Path(show_dir).absolute())
-    elif show_dir:
-        cfg.visualizer.save_dir = show_dir

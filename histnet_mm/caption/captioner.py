@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from mmengine.model import BaseDataPreprocessor, BaseModel
 from mmengine.registry import MODELS
-from mmengine.runner import load_checkpoint
 from torch import Tensor, nn
 
 from histnet_mm.caption import features
@@ -21,22 +20,19 @@ from histnet_mm.caption.retrieval import Gallery
 from histnet_mm.caption.scaler import FeatureScaler
 from histnet_mm.caption.search import beam_search
 from histnet_mm.caption.views import Source
-from histnet_mm.caption.vocabulary import Vocabulary, pack_names
+from histnet_mm.caption.vocabulary import Vocabulary, pack_names, unpack_names
+from histnet_mm.checkpoints.fit import check_fit
+from histnet_mm.checkpoints.loading import read_checkpoint, saved_weights
 from histnet_mm.errors import InputError
 from histnet_mm.models.precision import PrecisionMixin
 
 
-class FeatureLookup(BaseDataPreprocessor):
-    """Swap a batch's images for their cached features: a list of Convnets, each over scales."""
-
-    caches: list[list[np.ndarray]]
+class FeatureStacker(BaseDataPreprocessor):
+    """Make a batch's input of its images' features."""
 
     def forward(self, data: Sequence[CaptionedImage], training: bool = False) -> dict:
-        return dict(inputs=self.features([image.row for image in data]), data_samples=data)
-
-    def features(self, rows: list[int] | slice) -> Tensor:
-        parts = [np.mean([scale[rows] for scale in scales], axis=0) for scales in self.caches]
-        return torch.from_numpy(np.hstack(parts)).to(self.device)
+        features = torch.from_numpy(np.array([image.features for image in data]))
+        return dict(inputs=features.to(self.device, non_blocking=True), data_samples=data)
 
 
 class _Captioner(BaseModel):
@@ -68,7 +64,7 @@ class _Captioner(BaseModel):
     ) -> None:
         if not convnets or min(beams, max_length) < 1:
             raise InputError('A captioner needs a Convnet, and beams and max_length of at least 1.')
-        super().__init__(FeatureLookup())
+        super().__init__(FeatureStacker())
         configs = {name: dict(config) for name, config in convnets.items()}
         self.convnet_weights = {name: cfg.pop('weights', None) for name, cfg in configs.items()}
         nets = {name: MODELS.build(cfg) for name, cfg in configs.items()}
@@ -85,9 +81,17 @@ class _Captioner(BaseModel):
     def init_weights(self) -> None:
         for name, convnet in self.convnets.items():
             if weights := self.convnet_weights[name]:
-                load_checkpoint(convnet, weights, 'cpu', strict=True)
+                checkpoint = read_checkpoint(weights)
+                check_fit(convnet, checkpoint, weights)
+                convnet.load_state_dict(saved_weights(checkpoint))
             else:
                 convnet.init_weights()
+
+    def _load_from_state_dict(self, state_dict: dict, prefix: str, *args: Any) -> None:
+        """The words travel with the weights that they index."""
+        if (names := state_dict.get(f'{prefix}names')) is not None:
+            self.vocabulary = Vocabulary(unpack_names(names))
+        super()._load_from_state_dict(state_dict, prefix, *args)
 
     def train(self, mode: bool = True) -> Self:
         self.training = mode
@@ -123,9 +127,9 @@ class _Captioner(BaseModel):
             sentences = beam_search(self.lstm, inputs, self.beams, self.max_length)
         return [self.vocabulary.decode(sentence) for sentence in sentences]
 
-    def set_gallery(self, captions: Sequence[str]) -> None:
+    def gallery_of(self, captions: Sequence[str]) -> Gallery:
         sentences = [self.vocabulary.encode(caption) for caption in captions]
-        self.gallery = Gallery(sentences, self.lstm.output.weight.device)
+        return Gallery(sentences, self.lstm.output.weight.device)
 
     def forward(self, inputs: Tensor, data_samples: Any = None, mode: str = 'tensor') -> Any:
         """``inputs`` are features (N, F), and ``data_samples`` their ``CaptionedImage``."""
@@ -137,7 +141,8 @@ class _Captioner(BaseModel):
             return self.lstm.from_image(inputs)
         outputs: Tensor | list[str]
         if self.retrieval:
-            key, outputs = 'scores', self.gallery.log_likelihoods(self.lstm, inputs).cpu()
+            gallery = data_samples[0].gallery
+            key, outputs = 'scores', gallery.log_likelihoods(self.lstm, inputs).cpu()
         else:
             key, outputs = 'caption', self._search(inputs)
         return [

@@ -14,7 +14,8 @@ from mmengine.registry import MODELS
 from torch import Tensor, nn
 
 from histnet_mm.caption.vocabulary import pack_names, unpack_names
-from histnet_mm.checkpoints.loading import read_checkpoint
+from histnet_mm.checkpoints.loading import read_checkpoint, saved_weights
+from histnet_mm.checkpoints.zoo import find_weights
 from histnet_mm.errors import InputError
 from histnet_mm.models.backbones import PretrainedBackbone
 from histnet_mm.models.precision import PrecisionMixin
@@ -89,7 +90,7 @@ class _Convnet(BaseModel):
 
     def init_weights(self) -> None:
         if self.start_from:
-            saved = read_checkpoint(self.start_from)['state_dict']
+            saved = saved_weights(read_checkpoint(find_weights(self.start_from)))
             self.backbone.load_state_dict(
                 {key: saved[f'backbone.{key}'] for key in self.backbone.state_dict()}
             )

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import torch
 from mmengine.registry import DATASETS
 from torch import Tensor
 from torch.utils.data import Dataset
 
 from histnet_mm.caption.attributes import image_atoms, top_attributes
+from histnet_mm.caption.retrieval import Gallery
 from histnet_mm.caption.views import eval_view, train_view
 from histnet_mm.data.prepared import Prepared
 from histnet_mm.errors import InputError
@@ -21,6 +23,9 @@ class CaptionedImage:
     """The image's place in its split, and so in the feature cache."""
     id: int
     captions: tuple[str, ...]
+    features: np.ndarray | None = None
+    gallery: Gallery | None = None
+    """In retrieval, the sentences to score."""
 
 
 def _by_image(name: str, split: str, kind: str) -> tuple[dict, list[Path], list[list[dict]]]:
@@ -46,7 +51,7 @@ class CaptionDataset(Dataset):
         self, name: str, split: str, pairs: bool = False, limit: int | None = None
     ) -> None:
         coco, paths, annotations = _by_image(name, split, 'captions')
-        self.metainfo = dict(name=Path(name).name)
+        self.metainfo = dict(name=Path(name).name, intensity=Prepared(name).info.get('intensity'))
         self.paths = paths[:limit]
         self.images = [
             CaptionedImage(row, coco['images'][row]['id'], tuple(item['caption'] for item in items))

@@ -1,15 +1,18 @@
 """The hooks that ``CaptionRunner`` adds."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import torch
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 
-from histnet_mm.caption.captioner import Captioner
 from histnet_mm.caption.datasets import CaptionDataset
+from histnet_mm.caption.retrieval import Gallery
 from histnet_mm.caption.scaler import FeatureScaler
-from histnet_mm.engine.checkpoint_hook import unwrap
 from histnet_mm.errors import InputError
+from histnet_mm.models.wrappers import unwrap
 
 
 class LabelCheckHook(Hook):
@@ -29,26 +32,49 @@ class LabelCheckHook(Hook):
             )
 
 
+class CachedSplit:
+    """A split's cached features and, for retrieval, its sentences."""
+
+    def __init__(self, runner: Runner, dataset: CaptionDataset, training: bool) -> None:
+        if not isinstance(dataset, CaptionDataset):
+            raise InputError(f'A captioner reads a CaptionDataset, not a {type(dataset).__name__}.')
+        model = unwrap(runner.model)
+        self.caches = model.load_features(dataset, training)
+        self.gallery: Gallery | None = None
+        if model.retrieval and not training:
+            self.gallery = model.gallery_of(dataset.captions)
+
+    def features(self, rows: list[int] | slice) -> np.ndarray:
+        """Average each Convnet's scales, and join the Convnets."""
+        return np.hstack([np.mean([s[rows] for s in scales], axis=0) for scales in self.caches])
+
+    def complete(self, batch: list) -> None:
+        features = self.features([image.row for image in batch])
+        for index, image in enumerate(batch):
+            batch[index] = replace(image, features=features[index], gallery=self.gallery)
+
+
 class FeatureCacheHook(Hook):
-    """Point the captioner at the cached features of whichever split is about to be read."""
+    """Give each batch's images their cached features.
+
+    The data set cannot: the features need the loaded Convnets, and its workers may have started.
+    """
 
     def before_train(self, runner: Runner) -> None:
-        model = unwrap(runner.model)
-        self.training = model.load_features(runner.train_dataloader.dataset, training=True)
-        if isinstance(model.scaler, FeatureScaler):
-            model.data_preprocessor.caches = self.training
-            model.scaler.fit(model.data_preprocessor.features(slice(None)))
-
-    def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
-        unwrap(runner.model).data_preprocessor.caches = self.training
+        self.training = CachedSplit(runner, runner.train_dataloader.dataset, training=True)
+        if isinstance(scaler := unwrap(runner.model).scaler, FeatureScaler):
+            scaler.fit(torch.from_numpy(self.training.features(slice(None))))
 
     def before_val(self, runner: Runner) -> None:
-        self._evaluate_on(unwrap(runner.model), runner.val_dataloader.dataset)
+        self.scored = CachedSplit(runner, runner.val_dataloader.dataset, training=False)
 
     def before_test(self, runner: Runner) -> None:
-        self._evaluate_on(unwrap(runner.model), runner.test_dataloader.dataset)
+        self.scored = CachedSplit(runner, runner.test_dataloader.dataset, training=False)
 
-    def _evaluate_on(self, model: Captioner, dataset: CaptionDataset) -> None:
-        model.data_preprocessor.caches = model.load_features(dataset, training=False)
-        if model.retrieval:
-            model.set_gallery(dataset.captions)
+    def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
+        self.training.complete(data_batch)
+
+    def before_val_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
+        self.scored.complete(data_batch)
+
+    before_test_iter = before_val_iter

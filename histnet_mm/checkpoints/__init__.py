@@ -1,1 +1,5 @@
-"""Reading, checking, saving and publishing checkpoints, and the model zoo."""
+"""Reading, checking, saving and publishing checkpoints. Importing this registers the loaders."""
+
+from histnet_mm.checkpoints import hub, loading
+
+__all__ = ['hub', 'loading']

@@ -1,4 +1,4 @@
-"""Read checkpoints without running anything in them, and check that they fit a model."""
+"""Read checkpoints without running anything in them."""
 
 import hashlib
 import pickle
@@ -9,16 +9,22 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import torch
-from mmengine.logging import HistoryBuffer, print_log
+from mmengine.logging import HistoryBuffer
 from mmengine.runner import CheckpointLoader
-from torch import nn
+from mmengine.runner import checkpoint as hosts
 
 from histnet_mm.errors import InputError
-from histnet_mm.files import sha256
-from histnet_mm.models.freezing import additions
+from histnet_mm.files import replacing, sha256
 from histnet_mm.paths import cache_root
 
 FORMAT = 1
+ZOOS = {
+    'open-mmlab://': hosts.get_external_models,
+    'openmmlab://': hosts.get_external_models,
+    'torchvision://': hosts.get_torchvision_models,
+    'modelzoo://': hosts.get_torchvision_models,
+    'mmcls://': hosts.get_mmcls_models,
+}
 
 
 def _history_statistic(owner: object, name: str) -> object:
@@ -67,6 +73,21 @@ def load_from_http(filename: str, map_location: Any = 'cpu') -> dict:
     return load_from_local(str(download(filename)), map_location)
 
 
+@CheckpointLoader.register_scheme(tuple(ZOOS), force=True)
+def load_from_a_hosts_zoo(name: str, map_location: Any = 'cpu') -> dict:
+    """mmengine's loaders for these names unpickle by themselves, past the two above."""
+    scheme, _, model = name.partition('://')
+    sources = ZOOS[f'{scheme}://']()
+    model = hosts.get_deprecated_model_names().get(model, model) if 'mmlab' in scheme else model
+    if model not in sources:
+        raise InputError(f'{name}: that zoo has no such model. Give a file or a URL.')
+    source = sources[model]
+    if '://' not in source:
+        source = str(Path(hosts._get_mmengine_home(), source))
+    checkpoint = CheckpointLoader._get_checkpoint_loader(source)(source, map_location)
+    return hosts._process_mmcls_checkpoint(checkpoint) if scheme == 'mmcls' else checkpoint
+
+
 def read_checkpoint(source: str) -> dict:
     """Load from any source that mmengine knows, onto the CPU and without a log line."""
     return CheckpointLoader._get_checkpoint_loader(source)(source, 'cpu')
@@ -77,11 +98,11 @@ def download(url: str) -> Path:
     folder = cache_root() / 'weights' / hashlib.sha256(url.encode()).hexdigest()[:16]
     path = folder / Path(urlsplit(url).path).name
     if not path.is_file():
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            torch.hub.download_url_to_file(url, str(path), hash_prefix=_named_hash(path))
-        except (OSError, RuntimeError) as error:
-            raise InputError(f'{url} could not be downloaded: {error}') from error
+        with replacing(path) as partial:
+            try:
+                torch.hub.download_url_to_file(url, str(partial), hash_prefix=_named_hash(path))
+            except (OSError, RuntimeError) as error:
+                raise InputError(f'{url} could not be downloaded: {error}') from error
     return path
 
 
@@ -100,36 +121,3 @@ def saved_weights(checkpoint: dict) -> dict:
     """Return the state dict, whether it was saved bare, inside a checkpoint or from under DDP."""
     weights = checkpoint.get('state_dict', checkpoint)
     return {key.removeprefix('module.'): value for key, value in weights.items()}
-
-
-def check_fit(model: nn.Module, checkpoint: dict, name: str, within: str = '') -> None:
-    """Refuse a checkpoint of another model, which the hosts would load with a mere warning.
-
-    Only HistNet's additions may be missing, and only an auxiliary head may be left over.
-    ``within`` limits the check to the keys with that prefix.
-    """
-    saved = saved_weights(checkpoint)
-    wanted = model.state_dict()
-    absent = wanted.keys() - saved.keys()
-    added = tuple(f'{prefix}.' for prefix in additions(model))
-    optional = ('auxiliary_head.', 'data_preprocessor.')
-    faults = {
-        'lacks': [key for key in absent if not key.startswith(added + optional)],
-        'has no place for': [key for key in saved.keys() - wanted if not key.startswith(optional)],
-        'has another shape for': [
-            key for key in wanted.keys() - absent if wanted[key].shape != saved[key].shape
-        ],
-    }
-    for fault, keys in faults.items():
-        keys = sorted(
-            k
-            for k in keys
-            if k.startswith(within) and not k.endswith(('num_batches_tracked', 'input_affine'))
-        )
-        if keys:
-            raise InputError(
-                f'{name} belongs to another model: one side {fault} {keys[0]}, and so for '
-                f'{len(keys)} tensors in all. Use the config that it was trained with.'
-            )
-    if any(key.startswith(added) for key in absent):
-        print_log(f'{name} lacks some context layers; they start untrained.', 'current')

@@ -1,15 +1,13 @@
 """``histnet-mm publish``: a checkpoint as a model zoo wants it."""
 
-import tempfile
+import hashlib
 from pathlib import Path
-
-import torch
 
 from histnet_mm import __version__
 from histnet_mm.checkpoints.loading import FORMAT, read_checkpoint
-from histnet_mm.engine.checkpoint_hook import plain
+from histnet_mm.checkpoints.saving import plain, serialized
 from histnet_mm.errors import InputError
-from histnet_mm.files import sha256
+from histnet_mm.files import replacing
 
 
 def publish(checkpoint: str | Path, out: str | Path, half: bool = False) -> Path:
@@ -29,9 +27,9 @@ def publish(checkpoint: str | Path, out: str | Path, half: bool = False) -> Path
     kept = ('dataset_meta', 'CLASSES', 'PALETTE')
     meta = {key: plain(value) for key, value in saved.get('meta', {}).items() if key in kept}
     meta['histnet_mm'] = dict(format=FORMAT, version=__version__, published=True)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
-        unnamed = Path(folder, 'weights.pth')
-        torch.save(dict(meta=meta, state_dict=weights), unnamed)
-        name = f'{out.name.removesuffix(".pth")}-{sha256(unnamed)[:8]}.pth'
-        return unnamed.replace(out.with_name(name))
+    content = serialized(dict(meta=meta, state_dict=weights))
+    digest = hashlib.sha256(content).hexdigest()[:8]
+    path = out.with_name(f'{out.name.removesuffix(".pth")}-{digest}.pth')
+    with replacing(path) as partial:
+        partial.write_bytes(content)
+    return path

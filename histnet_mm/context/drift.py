@@ -6,7 +6,7 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 
-from histnet_mm.engine.checkpoint_hook import unwrap
+from histnet_mm.models.wrappers import unwrap
 from histnet_mm.ops import LearnableHistogram
 
 

@@ -5,15 +5,13 @@ from typing import Any
 
 from mmdet.datasets import BaseDetDataset
 from mmdet.registry import DATASETS
-from mmengine.config import Config
 from mmengine.fileio import load
 from mmengine.logging import print_log
 
-from histnet_mm.data.prepared import Prepared, check_class_count
+from histnet_mm.data.prepared import Prepared
 from histnet_mm.data.writer import default_palette
 from histnet_mm.engine.options import refuse_unknown
 from histnet_mm.engine.prepared_split import PreparedSplit
-from histnet_mm.engine.runner import HistRunner
 from histnet_mm.errors import InputError
 
 
@@ -135,12 +133,3 @@ class PreparedDetDataset(PreparedSplit, BaseDetDataset):
             if name not in proposals:
                 raise InputError(f'{self.proposal_file} has no proposals for {name}.')
             image['proposals'] = proposals[name]
-
-
-def check_classes(cfg: Config) -> None:
-    if isinstance(head := (cfg.model.get('roi_head') or {}).get('bbox_head'), dict):
-        setting = 'model.roi_head.bbox_head.num_classes'
-        check_class_count(cfg, 'objects', head.get('num_classes'), setting)
-
-
-HistRunner.remedies.append(check_classes)

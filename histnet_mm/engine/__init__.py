@@ -1,5 +1,5 @@
-"""The runner and what mmengine lacks. Importing this registers it all in mmengine's registries."""
+"""Runs: their plan, directory and runner. Importing this registers it all with mmengine."""
 
-from histnet_mm.engine import checkpoint_hook, loops, runner, samples
+from histnet_mm.engine import checkpoint_hook, hooks, loops, runner
 
-__all__ = ['checkpoint_hook', 'loops', 'runner', 'samples']
+__all__ = ['checkpoint_hook', 'hooks', 'loops', 'runner']

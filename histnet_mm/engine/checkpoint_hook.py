@@ -1,100 +1,84 @@
-"""Checkpoints that survive ``kill -9`` and that torch's safe unpickler reads."""
+"""The hook that saves safely, and checks what is loaded."""
 
-import os
-import re
-from collections import Counter
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-from mmengine.fileio import LocalBackend, register_backend
 from mmengine.hooks import CheckpointHook
 from mmengine.logging import HistoryBuffer
-from mmengine.model import BaseTTAModel, is_model_wrapper
 from mmengine.registry import HOOKS
-from mmengine.runner import Runner
-from torch import nn
+from mmengine.runner import BaseLoop, Runner
 
 from histnet_mm import __version__
-from histnet_mm.checkpoints.loading import FORMAT, check_fit
+from histnet_mm.checkpoints import fit
+from histnet_mm.checkpoints.loading import FORMAT
+from histnet_mm.checkpoints.saving import ATOMIC, check_finite, plain
 from histnet_mm.errors import InputError
-from histnet_mm.files import replacing
-
-ATOMIC = dict(backend='histnet_mm_atomic')
-
-
-@register_backend(ATOMIC['backend'])
-class AtomicBackend(LocalBackend):
-    def put(self, obj: bytes, filepath: str | Path) -> None:
-        with replacing(filepath) as partial:
-            partial.write_bytes(obj)
-
-
-def unwrap(model: nn.Module) -> Any:
-    """Return the model inside DDP and test-time augmentation."""
-    while is_model_wrapper(model) or isinstance(model, BaseTTAModel):
-        model = model.get_submodule('module')
-    return model
-
-
-def plain(value: Any) -> Any:
-    """Turn log history, numpy values and config containers into built-in types."""
-    if isinstance(value, HistoryBuffer):
-        return [series.tolist() for series in value.data]
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, Mapping) and not isinstance(value, Counter):  # MultiStepLR's milestones
-        return {plain(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return (list if isinstance(value, list) else tuple)(map(plain, value))
-    return value
-
-
-def last_save(folder: Path, template: str | None = None) -> Path | None:
-    """Return the latest periodic save. ``last_checkpoint`` is no guide: a kill can empty it."""
-    pattern = re.sub(r'\\{.*?\\}', r'(\\d+)', re.escape(template or ''))
-    matches = (
-        re.fullmatch(pattern or r'(?:iter|epoch)_(\d+)\.pth', p.name) for p in folder.glob('*')
-    )
-    latest = max(filter(None, matches), key=lambda match: int(match[1]), default=None)
-    return folder / latest[0] if latest else None
+from histnet_mm.models.wrappers import unwrap
 
 
 @HOOKS.register_module()
 class SafeCheckpointHook(CheckpointHook):
-    """A ``CheckpointHook`` that writes atomically, in plain types, and checks what is loaded."""
+    """A ``CheckpointHook`` that writes atomically, in plain types, and checks what is loaded.
 
-    def __init__(self, **options: Any) -> None:
+    Args:
+        check_classes: False accepts data whose classes have other names than the checkpoint's.
+    """
+
+    def __init__(self, check_classes: bool = True, **options: Any) -> None:
         if options.get('max_keep_ckpts') == 1:
             options['max_keep_ckpts'] = 2  # the host deletes the old file before it writes the new
         if '://' not in str(options.get('out_dir')):
             options.setdefault('backend_args', ATOMIC)
         super().__init__(**options)
+        self.check_classes = check_classes
 
     def _save_checkpoint(self, runner: Runner) -> None:
-        """Stop a diverged run here, before its saves push out the last sound ones."""
-        for name, parameter in runner.model.named_parameters():
-            if not parameter.isfinite().all():
-                raise InputError(
-                    f'Training diverged: {name} is not finite. Earlier saves are untouched. '
-                    'Lower the learning rate, or pass --auto-scale-lr for a smaller batch.'
-                )
+        check_finite(runner.model)  # before a diverged run's saves push out the last sound ones
         super()._save_checkpoint(runner)
 
+    def _save_best_checkpoint(self, runner: Runner, metrics: dict) -> None:
+        absent = set(self.save_best or ()) - {'auto', *metrics}
+        if absent:
+            runner.logger.warning(f'save_best wants {absent}, but the scores are {[*metrics]}.')
+        super()._save_best_checkpoint(runner, metrics | dict.fromkeys(absent))
+
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        checkpoint['meta']['histnet_mm'] = dict(format=FORMAT, version=__version__)
+        checkpoint['meta'].setdefault('histnet_mm', {}).update(format=FORMAT, version=__version__)
         for key in checkpoint.keys() - {'state_dict'}:
             checkpoint[key] = plain(checkpoint[key])
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        # Fine-tuning may replace a head; nothing else can do without part of the model.
-        within = 'backbone.' if getattr(runner, 'is_fine_tuning', False) else ''
-        check_fit(unwrap(runner.model), checkpoint, runner._load_from or 'The checkpoint', within)
+        self._check(runner, checkpoint)
         checkpoint.get('meta', {}).pop('config', None)  # resuming would execute this text
         scalars = checkpoint.get('message_hub', {}).get('log_scalars', {})
         for name, history in scalars.items():
             if isinstance(history, list):
                 scalars[name] = HistoryBuffer(*history)
+
+    def _check(self, runner: Runner, checkpoint: dict) -> None:
+        model, name = unwrap(runner.model), runner._load_from or 'The checkpoint'
+        trained_part = getattr(runner, 'trained_part', None)
+        if trained_part in ('base', 'all') and not runner._resume:
+            fit.check_fit(model, checkpoint, name, within='backbone.')  # a head may be replaced
+            return
+        fit.check_fit(model, checkpoint, name)
+        # The runner builds the loop that is about to run before it loads.
+        loops = runner._test_loop, runner._train_loop, runner._val_loop
+        built = [loop for loop in loops if isinstance(loop, BaseLoop)]
+        loop = runner._train_loop if trained_part else next(iter(built), None)
+        if loop is None:
+            return
+        if loop is not runner._train_loop:
+            fit.check_trained(model, checkpoint, name)
+        if self.check_classes:
+            trained = fit.saved_dataset_meta(checkpoint).get('classes', ())
+            fit.check_same_classes(trained, classes_of(loop), name)
+
+
+def classes_of(loop: BaseLoop) -> list[str]:
+    """Return the classes of a loop's data set, or of all its concatenated parts."""
+    meta = getattr(loop.dataloader.dataset, 'metainfo', {})
+    parts = meta if isinstance(meta, list) else [meta]
+    first, *others = (list(part.get('classes') or ()) for part in parts)
+    if any(classes != first for classes in others):
+        raise InputError('The concatenated data sets differ in their classes. Give them the same.')
+    return first

@@ -8,8 +8,6 @@ from mmengine.registry import LOOPS
 from mmengine.runner.loops import IterBasedTrainLoop, _InfiniteDataloaderIterator
 from torch import nn
 
-from histnet_mm.errors import InputError
-
 
 @LOOPS.register_module()
 class SkippingTrainLoop(IterBasedTrainLoop):
@@ -20,8 +18,6 @@ class SkippingTrainLoop(IterBasedTrainLoop):
         super().__init__(*args, max_iters=max_iters, **kwargs)
 
     def run(self) -> nn.Module:
-        if self.max_iters < 1:
-            raise InputError('Set train_cfg.max_iters, in each phase if there are phases.')
         batches = self.dataloader.batch_sampler
         sampler = getattr(batches, 'sampler', None)
         if self._iter and isinstance(sampler, InfiniteSampler):

@@ -1,11 +1,30 @@
-"""End a distributed run so that every process can exit cleanly."""
+"""Keep the processes of a distributed run in step, to the end."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from mmengine.dist import barrier, is_distributed
+from mmengine.dist import barrier, broadcast_object_list, is_distributed, is_main_process
 from torch import distributed
 
+from histnet_mm.errors import InputError
+
+Result = TypeVar('Result')
 _last_barrier: Any = None
+
+
+def on_main_process(work: Callable[[], Result]) -> Result:
+    """Do ``work`` once, and give every process its result or its refusal."""
+    outcome: list = [None]
+    if is_main_process():
+        try:
+            outcome[0] = work()
+        except InputError as error:
+            outcome[0] = error
+    broadcast_object_list(outcome)
+    if isinstance(outcome[0], InputError):
+        closing_barrier()
+        raise outcome[0]
+    return outcome[0]
 
 
 def closing_barrier() -> None:

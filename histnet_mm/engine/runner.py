@@ -1,161 +1,153 @@
 """The runner that ``runner_type = 'HistRunner'`` selects."""
 
 import copy
-import uuid
-from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
-import torch
 from mmengine.config import Config
 from mmengine.device import get_device
-from mmengine.dist import barrier, broadcast, is_distributed, is_main_process
-from mmengine.hooks import Hook
-from mmengine.model import MMDistributedDataParallel, revert_sync_batchnorm
+from mmengine.dist import barrier
 from mmengine.registry import RUNNERS
 from mmengine.runner import Runner
 from torch import nn
 
-from histnet_mm.engine.checkpoint_hook import ATOMIC, unwrap
-from histnet_mm.engine.phases import FINAL, remaining_phases
-from histnet_mm.engine.ranks import closing_barrier
-from histnet_mm.errors import InputError
-from histnet_mm.files import replacing
-from histnet_mm.models.backbones import StartsFromImageNet
-from histnet_mm.models.freezing import frozen_norms, train_only
-from histnet_mm.models.precision import PrecisionMixin
-
-
-class BufferHook(Hook):
-    """Hold frozen BatchNorm statistics still, and evaluate every rank with rank 0's buffers."""
-
-    def before_train(self, runner: Runner) -> None:
-        self.norms = frozen_norms(runner.model)
-
-    def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
-        for norm in self.norms:  # the loop calls model.train() before every step
-            norm.training = False
-
-    def before_val(self, runner: Runner) -> None:
-        for buffer in runner.model.buffers():
-            broadcast(buffer)
-
-    after_train = before_val
+from histnet_mm.checkpoints.loading import read_checkpoint, saved_weights
+from histnet_mm.configuration.overrides import check_against_file
+from histnet_mm.engine.phase_runner import PhaseRunner
+from histnet_mm.engine.plan import FINAL, Job, Phase, plan_phases
+from histnet_mm.engine.ranks import on_main_process
+from histnet_mm.engine.remedies import mended
+from histnet_mm.engine.run_directory import RunDirectory
+from histnet_mm.engine.survey import Agenda, survey
+from histnet_mm.errors import InputError, plain_failures
+from histnet_mm.models.freezing import train_only
+from histnet_mm.models.wrappers import unwrap
+from histnet_mm.tasks.configs import scope_of
 
 
 @RUNNERS.register_module()
-class HistRunner(Runner):
-    """Train a config's phases in turn, resume them safely, and run DDP on CPUs too.
+class HistRunner(PhaseRunner):
+    """Train a config's phases in turn, in a directory that no other run can touch.
 
-    Each phase gets a runner, a model and a folder of its own. Switching in a hook cannot work:
-    DDP and the optimiser fix the set of trained parameters before any hook runs.
-    The trained weights end up in ``final.pth`` in the work directory.
+    Each phase gets a runner and a folder of its own, a copy of this runner's model, and the hooks
+    that were registered on this one. Switching in a hook cannot work: DDP and the optimiser fix
+    the set of trained parameters before any hook runs. The result is ``final.pth``.
     """
 
-    remedies: ClassVar[list[Callable[[Config], None]]] = []
-    """Functions that mend a config in place. Each host's package adds its own."""
-
-    is_fine_tuning = False
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._configured_hooks = list(self.hooks)
+        self._configured_optimizer = self.optim_wrapper, self.param_schedulers
+        rebuilds = any('model' in phase for phase in self.cfg.get('phases') or ())
+        self._configured_model = _describe(self.model) if rebuilds else None
 
     @classmethod
     def from_cfg(cls, cfg: Config | dict) -> Self:
-        cfg = copy.deepcopy(cfg if isinstance(cfg, Config) else Config(cfg))
-        cfg.default_hooks = cfg.get('default_hooks') or {}
-        hook = cfg.default_hooks.get('checkpoint') or dict(type='CheckpointHook', interval=1)
-        if hook['type'] == 'CheckpointHook':
-            cfg.default_hooks.checkpoint = {**hook, 'type': 'SafeCheckpointHook'}
-        if (cfg.get('train_cfg') or {}).get('type') == 'IterBasedTrainLoop':
-            cfg.train_cfg.type = 'SkippingTrainLoop'
-        for remedy in cls.remedies:
-            remedy(cfg)
-        # mmengine finds loggers and visualisers by name, and would hand back an earlier run's.
-        name = cfg.get('experiment_name') or Path(cfg.filename or 'run').stem
-        cfg.experiment_name = f'{name}_{uuid.uuid4().hex[:6]}'
-        if cfg.get('visualizer'):
-            cfg.visualizer.name = cfg.experiment_name
-        return super().from_cfg(cfg)
-
-    def setup_env(self, env_cfg: dict) -> None:
-        if get_device() == 'cpu' and self.launcher == 'pytorch' and not is_distributed():
-            torch.distributed.init_process_group('gloo')
-        super().setup_env(env_cfg)
-
-    def build_model(self, model: nn.Module | dict) -> nn.Module:
-        built = super().build_model(model)
-        train_only(built, self.cfg.get('phase', {}).get('train', 'all'))
-        return built
+        cfg = cfg if isinstance(cfg, Config) else Config(cfg)
+        with plain_failures(cfg.work_dir):
+            with scope_of(cfg):
+                check_against_file(cfg)
+            return super().from_cfg(mended(cfg))
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
-        if not (self.distributed and get_device() == 'cpu'):
-            return super().wrap_model(model_wrapper_cfg, model)
-        options = dict(
-            broadcast_buffers=False,
-            find_unused_parameters=self.cfg.get('find_unused_parameters', False),
-        )
-        options |= {k: v for k, v in (model_wrapper_cfg or {}).items() if k != 'type'}
-        return MMDistributedDataParallel(revert_sync_batchnorm(model), **options)
-
-    def build_optim_wrapper(self, optim_wrapper: Any) -> Any:
-        """Make the hosts' ``--amp``, which asserts on a CPU, mean bf16 there."""
-        is_amp = isinstance(optim_wrapper, dict) and optim_wrapper.get('type') == 'AmpOptimWrapper'
-        if is_amp and get_device() == 'cpu':
-            model = unwrap(self.model)
-            if not isinstance(model, PrecisionMixin):
-                raise InputError(
-                    "On a CPU, --amp needs the model type 'HistEncoderDecoder' or 'HistFasterRCNN'."
-                )
-            model.precision = 'bf16'
-            amp_keys = ('type', 'loss_scale', 'dtype')
-            optim_wrapper = {k: v for k, v in optim_wrapper.items() if k not in amp_keys}
-        return super().build_optim_wrapper(optim_wrapper)
-
-    def _init_model_weights(self) -> None:
-        """Skip downloading a backbone's ImageNet weights if a checkpoint will replace them."""
-        if self._load_from:
-            backbone: Any = getattr(unwrap(self.model), 'backbone', None)
-            for module in unwrap(self.model).modules():
-                if isinstance(module, StartsFromImageNet):
-                    module.pretrained = False
-            init_cfg = getattr(backbone, 'init_cfg', None)
-            if isinstance(init_cfg, dict) and init_cfg.get('type') == 'Pretrained':
-                backbone.init_cfg = None
-        super()._init_model_weights()
+        if self.distributed and self.cfg.get('phases'):  # each phase's runner wraps its own
+            return model.to(get_device())
+        return super().wrap_model(model_wrapper_cfg, model)
 
     def train(self) -> nn.Module:
-        if 'phase' in self.cfg:
-            return self._train_phase()
-        for cfg in remaining_phases(self.cfg):
-            self.logger.info(f'Training {cfg.phase.train} layers in {cfg.work_dir}')
-            self.model = type(self).from_cfg(cfg).train()
-        self._has_loaded = True
-        if Path(cfg.work_dir) != Path(self.work_dir) and is_main_process():
-            with replacing(Path(self.work_dir, FINAL)) as link:
-                link.symlink_to(Path(cfg.phase.name, FINAL))
-        closing_barrier()
+        return self.train_run()
+
+    def train_run(self, is_shared: bool = False) -> nn.Module:
+        """Train what is left of the run.
+
+        Args:
+            is_shared: Other runs build on this one. So wait for whichever is training it, and
+                accept what it holds only if its settings are exactly these.
+        """
+        with self.running(), ExitStack() as claimed:
+            phases = plan_phases(self.cfg)
+            self._check_edits(phases)
+            directories: list[RunDirectory] = []
+
+            def claim() -> Agenda:
+                claim = RunDirectory.claim(Path(self.work_dir), phases, wait=is_shared)
+                directories.append(claimed.enter_context(claim))
+                resume = self._resume or is_shared
+                return survey(
+                    directories[0], self._load_from and str(self._load_from), resume, not is_shared
+                )
+
+            agenda = on_main_process(claim)
+            if agenda.jobs:
+                Runner.dump_config(self)
+                self.before_phases(agenda.jobs[0])
+            else:
+                self.logger.info(f'The run in {self.work_dir} has ended; nothing is left to train.')
+                self.model = self._phase_model(phases[-1], is_last=True)
+            for job in agenda.jobs:
+                self._train_job(phases, job, agenda)
+            on_main_process(lambda: directories[0].finish())
+            self._load_final_weights()
         return self.model
 
-    def val(self) -> dict:
-        scores = super().val()
-        closing_barrier()
-        return scores
+    def before_phases(self, first: Job) -> None:
+        """Override to train something else first, while the directory is held."""
 
-    def test(self) -> dict:
-        scores = super().test()
-        closing_barrier()
-        return scores
+    def _check_edits(self, phases: list[Phase]) -> None:
+        """Refuse what was done to this runner and could not reach its phases."""
+        if self._configured_model and self._configured_model != _describe(self.model):
+            rebuilt = next(phase for phase in phases if phase.has_own_model)
+            raise InputError(
+                f'runner.model was edited, but {rebuilt.title} builds its own model from the '
+                'config. Make the change in the config, or in a hook.'
+            )
+        now = self.optim_wrapper, self.param_schedulers
+        if phases[0].name and now != self._configured_optimizer:
+            raise InputError(
+                "The runner's optimiser or schedulers were replaced, but each phase builds its "
+                'own. Make the change in runner.cfg.'
+            )
 
-    def _train_phase(self) -> nn.Module:
-        self.is_fine_tuning = self.cfg.phase.train != 'new' and not self._resume
-        self.register_hook(BufferHook())
-        model = super().train()
-        self.is_fine_tuning = False
-        self.save_checkpoint(
-            self.work_dir,
-            FINAL,
-            save_optimizer=False,
-            save_param_scheduler=False,
-            meta=dict(epoch=self.epoch, iter=self.iter),
-            backend_args=ATOMIC,
-        )
+    def _phase_model(self, phase: Phase, is_last: bool) -> nn.Module:
+        if phase.has_own_model:
+            model = self.build_model(copy.deepcopy(phase.cfg.model))
+        else:
+            model = unwrap(self.model) if is_last else copy.deepcopy(unwrap(self.model))
+        train_only(model, phase.part)
+        return model.to(get_device())
+
+    def _train_job(self, phases: list[Phase], job: Job, agenda: Agenda) -> None:
+        phase, runner = phases[job.index], self
+        if phase.name:
+            self.logger.info(f'Training {phase.part} layers in {phase.cfg.work_dir}')
+            runner = self.with_model(phase.cfg, self._phase_model(phase, phase is phases[-1]))
+            for hook in self.hooks:
+                if not any(hook is configured for configured in self._configured_hooks):
+                    runner.register_hook(hook)
+        names = list(agenda.history)
+        history = {name: agenda.history[name] for name in names[: names.index(phase.name) + 1]}
+        saves_root = agenda.record.phases[phase.name]['saves_root']
+        runner.train_phase(phase.part, job, dict(id=agenda.record.id, history=history), saves_root)
+        if phase is phases[-1]:
+            self.model = runner.model
+
+    def _load_final_weights(self) -> None:
+        """Leave the model as ``final.pth`` has it, which with ``EMAHook`` is the average."""
         barrier()
-        return model
+        self._load_from, self._resume = str(Path(self.work_dir, FINAL)), False
+        weights = saved_weights(read_checkpoint(self._load_from))
+        unwrap(self.model).load_state_dict(weights, strict=False)
+        self._has_loaded = True
+
+
+def _describe(model: nn.Module) -> list:
+    """Summarise a model closely enough to notice an edit."""
+    description: list = []
+    for name, module in unwrap(model).named_modules():
+        options = {k: v for k, v in vars(module).items() if not k.startswith(('_', 'training'))}
+        hooks = len(module._forward_hooks) + len(module._forward_pre_hooks)
+        description.append((name, type(module), repr(options), hooks))
+    for name, parameter in unwrap(model).named_parameters():
+        description.append((name, parameter.requires_grad, parameter.detach().sum().item()))
+    return description

@@ -149,3 +149,14 @@ def match_input_statistics(model: Any) -> None:
         for module in model.modules():
             if isinstance(module, TimmBackbone):
                 module.expect(mean, std)
+
+
+def skip_pretrained_weights(model: nn.Module) -> None:
+    """Spare the download of ImageNet weights that a checkpoint is about to replace."""
+    for module in model.modules():
+        if isinstance(module, StartsFromImageNet):
+            module.pretrained = False
+    backbone: Any = getattr(model, 'backbone', None)
+    init_cfg = getattr(backbone, 'init_cfg', None)
+    if isinstance(init_cfg, dict) and init_cfg.get('type') == 'Pretrained':
+        backbone.init_cfg = None

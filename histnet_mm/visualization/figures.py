@@ -17,6 +17,7 @@ from PIL import Image
 from histnet_mm.files import replacing
 
 Panel = Callable[[Axes], object]
+Panels = list[tuple[str, Panel]]
 SIDE = 360  # about a panel's pixels: text drawn on a larger picture would shrink
 
 

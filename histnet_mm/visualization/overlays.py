@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from histnet_mm.apis.inferencers import Detections
+from histnet_mm.results import Detections
 
 LONG_SIDE = 640
 FONT = ImageFont.load_default(15)

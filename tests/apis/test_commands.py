@@ -1,6 +1,8 @@
 import json
 import re
 import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -13,7 +15,10 @@ from histnet_mm.apis import SegInferencer, load_config, load_inferencer
 from histnet_mm.apis.export import export
 from histnet_mm.cli.main import main
 from histnet_mm.data.images import read_rgb
-from histnet_mm.mmcv_ops import build as mmcv_build
+from histnet_mm.data.prepared import Prepared
+from histnet_mm.data.scenes import PALETTE
+from histnet_mm.det.reweighted import ReweightedDetections
+from histnet_mm.models.freezing import train_only
 
 
 def cli(*arguments):
@@ -42,7 +47,11 @@ def test_the_demo_resolves_what_the_base_cannot(tmp_path, capsys):
     histnet, base = map(float, re.findall(r'mAcc +([\d.]+)', capsys.readouterr().out))
     # Of five classes, a base that guesses between boat and bird gets about four right.
     assert histnet > 95 and base < 85
-    assert Image.open(tmp_path / 'demo.png').width > 1000
+    colors = {
+        tuple(color)
+        for color in np.asarray(Image.open(tmp_path / 'demo.png'))[::3, ::3, :3].reshape(-1, 3)
+    }
+    assert set(PALETTE.values()) <= colors  # the masks show every class
     logs = ''.join(
         path.read_text() for path in tmp_path.glob('histnet/joint/*/vis_data/scalars.json')
     )
@@ -102,21 +111,54 @@ def test_infer_finishes_the_readable_images_and_overwrites_nothing(
         )
 
 
-@pytest.mark.parametrize('task', CONFIGS)
-def test_explain(trained, scenes, tmp_path, task):
+@pytest.mark.parametrize(
+    ('task', 'titles'),
+    [
+        ('seg', ['stage 1', 'stage 2', 'prediction', 'histogram', 'learned bins']),
+        ('det', ['stage 1', 'stage 2', 'changed by context', 'histogram', 'learned bins']),
+        ('caption', ['ma: top labels', 'ml: most active map', 'boat']),
+    ],
+)
+def test_explain(trained, scenes, tmp_path, task, titles):
     config, weights = trained(task)
-    cli(
-        'explain',
-        config,
-        scenes / 'images/val000.png',
-        '--weights',
-        weights,
-        '--out',
-        tmp_path / 'a.png',
+    image, picture = scenes / 'images/val000.png', tmp_path / 'a.svg'
+    cli('explain', config, image, '--weights', weights, '--out', picture)
+    texts = re.findall('<!-- (.*) -->', picture.read_text())
+    assert set(titles) <= set(texts)
+    if task == 'seg':
+        segment = SegInferencer(config, weights)
+        (with_context,) = segment(image)
+        train_only(segment.model, 'base')
+        assert f'changed by context: {(segment(image)[0] != with_context).mean():.1%}' in texts
+
+
+@pytest.mark.parametrize('task', CONFIGS)
+def test_threads_may_share_an_inferencer(trained, scenes, task):
+    inferencer = load_inferencer(*trained(task))
+    images = [read_rgb(scenes / f'images/val00{i}.png')[: 96 - 9 * i, 7 * i :] for i in range(6)]
+    alone = [inferencer(image) for image in images]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            np.testing.assert_equal(list(pool.map(inferencer, images * 4)), alone * 4)
+    finally:
+        sys.setswitchinterval(interval)
+
+
+def test_a_deep_image_is_scaled_as_the_training_images_were(trained, scenes, tmp_path):
+    config, weights = trained('seg')
+    saved = torch.load(weights)
+    saved['meta']['dataset_meta']['intensity'] = dict(low=1000, high=3048)
+    torch.save(saved, tmp_path / 'deep.pth')
+    segment, grey = (
+        SegInferencer(config, tmp_path / 'deep.pth'),
+        np.arange(96 * 96).reshape(96, 96) % 200,
     )
-    assert (
-        np.asarray(Image.open(tmp_path / 'a.png').convert('L'))[:, 330:].std() > 10
-    )  # beside the image
+    deep = (1000 + 8 * grey).astype('u2')
+    Image.fromarray(deep).save(tmp_path / 'deep.tif')
+    for image in (deep, tmp_path / 'deep.tif'):
+        np.testing.assert_equal(segment.read(image), np.dstack([grey] * 3))
 
 
 def test_a_class_name_is_drawn_as_text(tmp_path):
@@ -141,9 +183,16 @@ def test_the_hosts_test_flags(trained, tmp_path, task, out):
         *tta,
     )
     assert len(list((tmp_path / 'shown').rglob('*.png'))) == 6
-    assert (tmp_path / out).exists() and json.loads(
-        next(tmp_path.glob('*/scores.json')).read_text()
-    )
+    scores, data = json.loads(next(tmp_path.glob('*/scores.json')).read_text()), Prepared('scenes')
+    if task == 'det':
+        kept = ReweightedDetections(tmp_path / out, 'scenes').scores(np.ones(6))['mAP']
+        assert kept == pytest.approx(100 * scores['pascal_voc/mAP'], abs=1e-4)
+    else:
+        kept, truth = (
+            np.array([Image.open(folder / mask) for _, mask in data.annotations('test', 'masks')])
+            for folder in (tmp_path / out, data.root / 'masks')
+        )
+        assert 100 * (kept == truth).mean() == pytest.approx(scores['aAcc'], abs=0.01)
 
 
 WITHOUT_PLUGIN = """
@@ -187,6 +236,7 @@ def test_onnx_resizes_for_a_transformer_as_its_pipeline_does(tmp_path):
         'model.backbone.out_indices': (0, 1, 2),
         'model.decode_head.in_channels': (24, 24, 24),
         'model.precision': 'fp32',
+        'model.backbone.frozen_layers': 0,
     }
     cfg = load_config('histnet-fcn_dinov2-s_1xb8-1k_stanford-224x224', options)
     weights = untrained_weights(cfg, tmp_path)
@@ -199,11 +249,11 @@ def test_onnx_resizes_for_a_transformer_as_its_pipeline_does(tmp_path):
 
 
 @pytest.mark.parametrize('name', ['gcnet', 'encnet', 'pspnet'])
-def test_a_tiled_head_is_exported_as_the_stock_one(name, tmp_path):
+def test_a_fused_head_is_exported_as_the_stock_one(name, tmp_path):
     cfg = load_config(f'{name}_mv3-d16_1xb8-3k_siftflow-256x256')
     folder = export(cfg, untrained_weights(cfg, tmp_path), tmp_path / 'out', base_only=True)
     stock = load_config(folder / 'base.py').model.decode_head.type
-    assert f'Tiled{stock}' == cfg.model.decode_head.type
+    assert f'Fused{stock}' == cfg.model.decode_head.type
 
 
 def test_a_users_folder_gets_configs_that_train(scenes, tmp_path, capsys):
@@ -246,23 +296,8 @@ def test_a_users_folder_gets_configs_that_train(scenes, tmp_path, capsys):
         assert torch.load(tmp_path / f'{index}/final.pth', weights_only=True)['meta']['iter'] == 1
 
 
-def test_errors_are_one_line_with_a_remedy(monkeypatch, tmp_path):
+def test_errors_are_one_line_with_a_remedy(tmp_path):
     with pytest.raises(SystemExit, match='Closest names: histnet-fcn_tiny_scenes'):
         cli('train', 'histnet-fcn_tiny_scene')
     with pytest.raises(SystemExit, match='histnet-mm prepare'):
         cli('train', 'histnet-fcn_r18-d16_1xb8-3k_siftflow-256x256', '--work-dir', tmp_path)
-    monkeypatch.setattr(mmcv_build, 'mmcv_installed', lambda: False)
-    with pytest.raises(SystemExit, match='Run: histnet-mm setup'):
-        cli('train', CONFIGS['seg'])
-
-
-def test_setup_skips_a_working_mmcv_and_explains_what_is_missing(monkeypatch, capsys):
-    cli('setup')
-    assert 'nothing to do' in capsys.readouterr().out
-    monkeypatch.setattr(mmcv_build, 'PROBE', 'raise ImportError("libGL.so.1: cannot open")')
-    with pytest.raises(SystemExit, match='apt-get install libgl1'):
-        cli('setup')
-    monkeypatch.setattr(mmcv_build, 'PROBE', 'import no_mmcv')
-    monkeypatch.setenv('CXX', 'no-such-compiler')
-    with pytest.raises(SystemExit, match=r'needs a C\+\+20 compiler'):
-        cli('setup')

@@ -1,16 +1,22 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
-from helpers import state
+from helpers import brief, file_size_limit, state
 from PIL import Image
 from torch.testing import assert_close
 
 from histnet_mm import InputError
-from histnet_mm.apis import load_config, train
+from histnet_mm.apis import load_config, load_inferencer, train
 from histnet_mm.apis import test as score
 from histnet_mm.caption import features
+from histnet_mm.caption.chain import convnet_chain
 from histnet_mm.caption.convnet import Convnet, Pooling
+from histnet_mm.caption.datasets import CaptionDataset
 from histnet_mm.caption.vocabulary import unpack_names
+from histnet_mm.data.scenes import write_scenes
+from histnet_mm.paths import cache_root
 
 
 def convnet(name='test_resnet', size=64, **options):
@@ -81,7 +87,7 @@ def test_the_cache_resumes_and_is_never_stale(tmp_path, monkeypatch):
         return sum(calls[before:])
 
     monkeypatch.setattr(features, 'extract', counting)
-    monkeypatch.setattr(features, 'BATCH', 2)
+    monkeypatch.setattr(features, 'CHUNK', 2)
     with pytest.raises(KeyboardInterrupt):
         check()
     assert [check(), check(), check(64)] == [3, 0, 5]
@@ -101,15 +107,54 @@ def test_the_chain(trained, tmp_path):
     counter = 'backbone.net.bn1.num_batches_tracked'
     assert ma[counter] == 2 * ml[counter] > 0  # MA-Net went on from ML-Net
 
-    options = {
-        'convnet_dir': str(weights.parent),
+    with pytest.raises(InputError, match='already holds a run'):
+        train(config, weights.parent)
+
+
+def test_captioners_share_only_convnets_of_the_same_settings_and_data(trained, tmp_path):
+    config, weights = trained('caption')
+    folder = shutil.copytree(weights.parent, tmp_path / 'convnets')
+    before = (folder / 'ma/final.pth').read_bytes()
+    options = brief('caption', 12) | {
+        'convnet_dir': str(folder),
         'model.convnets': ['ma'],
         'train_cfg.max_iters': 2,
     }
-    shared = state(train(config, tmp_path / 'shared', options))
-    assert torch.equal(shared['convnets.ma.output.weight'], ma['output.weight'])
-    with pytest.raises(InputError, match='already holds a run'):
-        train(config, weights.parent)
+    shared = state(train(config, tmp_path / 'same', options))
+    assert torch.equal(
+        shared['convnets.ma.output.weight'], state(folder / 'ma/final.pth')['output.weight']
+    )
+
+    write_scenes(tmp_path / 'scenes', train=32, held_out=6, seed=1)  # under the same name
+    for change, cause in (
+        (
+            {'convnets.ml.options.train_dataloader.dataset.name': str(tmp_path / 'scenes')},
+            'other images or labels',
+        ),
+        ({'convnets.ma.options.train_cfg.max_iters': 13}, 'max_iters is 13, and was 12'),
+    ):
+        with pytest.raises(InputError, match=cause):
+            train(config, tmp_path / 'other', options | change)
+    assert (folder / 'ma/final.pth').read_bytes() == before
+
+
+def test_precision_and_amp_reach_the_convnets():
+    options = {
+        'model.precision': 'bf16',
+        'optim_wrapper.type': 'AmpOptimWrapper',
+        'convnets.ml.options.model.precision': 'auto',
+    }
+    chain = convnet_chain(load_config('captioner_tiny_scenes', options))
+    assert [chain[name].cfg.model.precision for name in ('ml', 'ma')] == ['auto', 'bf16']
+    assert chain['ma'].cfg.optim_wrapper.type == 'AmpOptimWrapper'
+
+
+def test_a_full_disk_ends_an_extraction_with_a_message(tmp_path):
+    paths = [tmp_path / 'a.png'] * 3000
+    Image.new('RGB', (64, 64)).save(paths[0])
+    with file_size_limit(4096), pytest.raises(InputError, match='Free some space'):
+        features.cached(convnet(labels=['a', 'b']), Pooling(), 64, paths)
+    assert not list(cache_root().glob('features/.*'))
 
 
 def test_results_load_in_pycocotools_and_retrieval_runs(trained, scenes, tmp_path):
@@ -127,13 +172,26 @@ def test_results_load_in_pycocotools_and_retrieval_runs(trained, scenes, tmp_pat
         'test_evaluator': dict(_delete_=True, type='RetrievalMetric'),
     }
     ranks = score(*trained('caption'), tmp_path, options)
-    assert ranks['s2i.R@10'] == 100 and 1 <= ranks['i2s.MedR'] <= 11
+    # The same ranks, from the loss of one image and sentence at a time.
+    model, data = load_inferencer(*trained('caption')).model, CaptionDataset('scenes', 'test')
+    inputs = torch.tensor(np.hstack([scales[0] for scales in model.load_features(data, False)]))
+
+    def loss(row, caption):
+        return model.lstm(model.scaler(inputs[[row]]), [model.vocabulary.encode(caption)]).item()
+
+    own_ranks = [
+        sum(loss(row, caption) <= loss(image.row, caption) for row in range(6))
+        for image in data.images
+        for caption in image.captions
+    ]
+    assert ranks['s2i.MedR'] == np.median(own_ranks)
+    assert ranks['s2i.R@1'] == pytest.approx(100 * np.mean(np.equal(own_ranks, 1)))
 
 
 def test_a_convnet_is_scored_on_its_own_labels_only(trained, tmp_path):
     weights = trained('caption')[1].parent / 'ml' / 'final.pth'
     assert 0 < score('mlnet_tiny_scenes', weights, tmp_path)['mAP'] <= 100
-    with pytest.raises(InputError, match='start_from'):
+    with pytest.raises(InputError, match="Class 0 is 'boat'"):
         score('manet_tiny_scenes', weights, tmp_path)
 
 

@@ -1,6 +1,7 @@
 import functools
 import http.server
 import os
+import shutil
 import threading
 import zipfile
 
@@ -10,9 +11,11 @@ import torch
 from mmengine.logging import HistoryBuffer
 
 from histnet_mm import InputError
+from histnet_mm.checkpoints import loading
 from histnet_mm.checkpoints.loading import read_checkpoint
 from histnet_mm.checkpoints.publish import publish
-from histnet_mm.engine.checkpoint_hook import AtomicBackend, SafeCheckpointHook
+from histnet_mm.checkpoints.saving import AtomicBackend
+from histnet_mm.engine.checkpoint_hook import SafeCheckpointHook
 
 
 def test_every_checkpoint_we_write_is_plain(trained):
@@ -74,12 +77,42 @@ def test_resuming_never_runs_config_text(trained, tmp_path):
 
     from histnet_mm.apis import train
 
-    save = torch.load(trained('seg')[1].parent / 'joint' / 'iter_12.pth', weights_only=True)
-    save['meta']['config'] = f'open({str(tmp_path / "ran")!r}, "w").close()'
-    (tmp_path / 'joint').mkdir()
-    torch.save(save, tmp_path / 'joint' / 'iter_12.pth')
-    assert train(CONFIGS['seg'], tmp_path, brief('seg', 12), resume=True).exists()
-    assert not (tmp_path / 'ran').exists()
+    run = shutil.copytree(trained('seg')[1].parent, tmp_path / 'run')
+    (run / 'joint/final.pth').unlink()
+    save = torch.load(run / 'joint/iter_12.pth', weights_only=True)
+    save['meta']['config'] = save['meta']['cfg'] = f'open({str(tmp_path / "ran")!r}, "w").close()'
+    del save['meta']['histnet_mm']['run']  # so that the text is read for the settings too
+    torch.save(save, run / 'joint/iter_12.pth')
+    with pytest.raises(InputError):
+        train(CONFIGS['seg'], run, brief('seg', 12), resume=True)
+    save['meta']['histnet_mm'] = torch.load(run / 'final.pth')['meta']['histnet_mm']
+    torch.save(save, run / 'joint/iter_12.pth')
+    train(CONFIGS['seg'], run, brief('seg', 12), resume=True)
+    assert (run / 'joint/final.pth').exists() and not (tmp_path / 'ran').exists()
+
+
+@pytest.mark.parametrize(
+    ('name', 'url'),
+    [
+        (
+            'open-mmlab://resnet50_v1c',
+            'https://download.openmmlab.com/pretrain/third_party/resnet50_v1c-',
+        ),
+        ('torchvision://resnet18', 'https://download.pytorch.org/models/resnet18-'),
+        ('mmcls://resnet18', 'https://download.openmmlab.com/mmclassification/'),
+    ],
+)
+def test_the_hosts_zoo_names_go_through_the_safe_unpickler(tmp_path, monkeypatch, name, url):
+    asked = []
+    monkeypatch.setattr(loading, 'download', lambda url: asked.append(url) or tmp_path / 'a.pth')
+    torch.save(dict(state_dict={'backbone.weight': torch.ones(1)}), tmp_path / 'a.pth')
+    assert [*read_checkpoint(name)['state_dict'].values()] == [1] and asked[0].startswith(url)
+    torch.save(dict(x=Call(os.mkdir, (str(tmp_path / 'made'),))), tmp_path / 'a.pth')
+    with pytest.raises(InputError, match='holds code'):
+        read_checkpoint(name)
+    with pytest.raises(InputError, match='no such model'):
+        read_checkpoint(f'{name}x')
+    assert not (tmp_path / 'made').exists()
 
 
 def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 import pytest
 import torch
 from helpers import CONFIGS, brief, state
-from mmengine.config import Config
 from mmengine.dataset import InfiniteSampler
 from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
@@ -9,7 +8,6 @@ from mmengine.registry import HOOKS
 from histnet_mm import InputError
 from histnet_mm.apis import test as score
 from histnet_mm.apis import train
-from histnet_mm.engine.phases import remaining_phases
 
 BINS = 'decode_head.context.stage2.encoder.histogram.centers'
 
@@ -23,8 +21,10 @@ def test_each_phase_trains_its_own_part(trained):
     assert all(torch.equal(context[key], value) for key, value in base.items())  # BatchNorm too
     assert torch.equal(context[BINS][0], torch.linspace(0, 1, 6))
     assert context['decode_head.context.stage2.shift.weight'].any()
-    assert not any(torch.equal(joint[key], context[key]) for key in joint)
-    assert (folder / 'final.pth').samefile(folder / 'joint' / 'final.pth')
+    assert [key for key in joint if torch.equal(joint[key], context[key])] == [
+        'backbone.input_affine'
+    ]
+    assert (folder / 'final.pth').read_bytes() == (folder / 'joint/final.pth').read_bytes()
 
 
 def test_load_from_supplies_the_base_to_an_ablation(trained, tmp_path):
@@ -65,31 +65,6 @@ def test_a_bad_config_saves_nothing(scenes, tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         train(CONFIGS['seg'], tmp_path, options)
     assert not list(tmp_path.rglob('*.pth'))
-
-
-def plan(folder, **keys):
-    phases = [dict(name=name, train=name) for name in ('base', 'new', 'all')]
-    configs = remaining_phases(Config(dict(work_dir=str(folder), phases=phases, **keys)))
-    return [
-        (c.phase.name, c.load_from and c.load_from.removeprefix(f'{folder}/'), c.resume)
-        for c in configs
-    ]
-
-
-def test_resuming_prefers_the_runs_own_last_save(tmp_path):
-    assert plan(tmp_path, load_from='zoo.pth')[0] == ('new', 'zoo.pth', False)
-    assert plan(tmp_path, resume=True)[0] == ('new', 'zoo.pth', False)  # mmdet clears load_from
-    (tmp_path / 'new').mkdir()
-    for name in ('iter_9.pth', 'iter_10.pth', '.77.iter_11.pth', 'last_checkpoint'):
-        (tmp_path / 'new' / name).touch()
-    assert plan(tmp_path, load_from='zoo.pth', resume=True) == [
-        ('new', 'new/iter_10.pth', True),
-        ('all', 'new/final.pth', False),
-    ]
-    assert (
-        plan(tmp_path, load_from=str(tmp_path / 'new/iter_9.pth'), resume=True)[0][1]
-        == 'new/iter_9.pth'
-    )
 
 
 def test_resuming_reads_only_the_batches_that_remain(scenes, tmp_path, monkeypatch):

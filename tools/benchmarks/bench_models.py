@@ -20,10 +20,10 @@ from PIL import Image
 from histnet_mm.apis import load_config, load_inferencer
 from histnet_mm.apis.export import export
 from histnet_mm.apis.infer import infer_files
-from histnet_mm.apis.models import load_model
 from histnet_mm.cli.allocator import reuse_freed_memory
 from histnet_mm.data.prepared import Prepared
 from histnet_mm.models.freezing import train_only
+from histnet_mm.tasks.trained import load_model
 
 CONFIGS = dict(
     seg='histnet-fcn_r18-d16_1xb8-3k_siftflow-256x256',
