@@ -79,7 +79,7 @@ def infer_files(inferencer: Inferencer, paths: Sequence[Any], folder: Path, pict
 
 
 def infer(
-    config: str,
+    config: str | Path,
     paths: Sequence[str],
     out: str | None = None,
     pictures: bool = True,

@@ -1,13 +1,13 @@
-"""The inferencer for whichever task a config is of."""
+"""The inferencer for whichever task a run or a config is of."""
 
 from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
 
-from histnet_mm.tasks.configs import load_config
 from histnet_mm.tasks.inferencer import Inferencer
 from histnet_mm.tasks.table import task_of
+from histnet_mm.tasks.trained import config_and_weights
 
 
 def load_inferencer(
@@ -17,5 +17,5 @@ def load_inferencer(
     options: dict[str, Any] | None = None,
 ) -> Inferencer:
     """Return a ``SegInferencer``, ``DetInferencer`` or ``CaptionInferencer``."""
-    cfg = load_config(config, options)
+    cfg, weights = config_and_weights(config, weights, options)
     return task_of(cfg).inferencer(cfg, weights, device)

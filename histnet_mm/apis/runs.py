@@ -14,12 +14,10 @@ from histnet_mm.errors import InputError
 from histnet_mm.files import replacing
 from histnet_mm.tasks.configs import load_config
 from histnet_mm.tasks.table import task_of
+from histnet_mm.tasks.trained import config_and_weights
 
 
-def _runner_config(
-    config: str | Path | Config, options: dict | None, work_dir: str | Path | None, launcher: str
-) -> Config:
-    cfg = load_config(config, options)
+def _runner_config(cfg: Config, work_dir: str | Path | None, launcher: str) -> Config:
     default = cfg.get('work_dir') or Path('work_dirs', Path(cfg.filename or 'run').stem)
     cfg.work_dir, cfg.launcher = str(work_dir or default), launcher
     cfg.runner_type = cfg.get('runner_type', 'HistRunner')
@@ -41,7 +39,7 @@ def train(
         options: Overrides by dotted key, as ``--cfg-options``.
         resume: True continues from the work directory's last save; a path names another save.
     """
-    cfg = _runner_config(config, options, work_dir, launcher)
+    cfg = _runner_config(load_config(config, options), work_dir, launcher)
     cfg.resume = str(resume) if isinstance(resume, Path) else resume or cfg.get('resume', False)
     if amp:
         cfg.optim_wrapper.update(type='AmpOptimWrapper', loss_scale='dynamic')
@@ -55,7 +53,7 @@ def train(
 
 def test(
     config: str | Path | Config,
-    checkpoint: str | Path,
+    checkpoint: str | Path | None = None,
     work_dir: str | Path | None = None,
     options: dict[str, Any] | None = None,
     out: str | None = None,
@@ -68,10 +66,14 @@ def test(
     """Score a checkpoint on the test split. The scores also go to the run's ``scores.json``.
 
     Args:
+        config: A config, or a run's folder, which needs no ``checkpoint``.
         out: Where to keep predictions: a folder of masks, a ``.pkl`` of detections, or a ``.json``
             of captions.
     """
-    cfg = _runner_config(config, options, work_dir, launcher)
+    cfg, checkpoint = config_and_weights(config, checkpoint, options)
+    if checkpoint is None:
+        raise InputError(f"{cfg.filename} needs a checkpoint to test. Give one, or a run's folder.")
+    cfg = _runner_config(cfg, work_dir, launcher)
     cfg.load_from, cfg.resume, task = find_weights(str(checkpoint)), False, task_of(cfg)
     if show or show_dir:
         _draw_every_image(cfg, show, wait_time)

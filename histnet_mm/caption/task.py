@@ -1,6 +1,7 @@
 """Captioning, as the runner and the commands see it."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from histnet_mm.caption import pictures
 from histnet_mm.caption.chain import sized_model
 from histnet_mm.caption.inferencer import CaptionInferencer
 from histnet_mm.tasks.interface import LOADERS, Task
+from histnet_mm.tasks.run_folder import dumped_configs
 from histnet_mm.visualization.figures import Panels
 from histnet_mm.visualization.scenes import Scene
 
@@ -22,6 +24,11 @@ class Captioning(Task):
         if cfg.model.get('type') == 'Captioner':
             for loader in filter(None, map(cfg.get, LOADERS)):
                 loader.setdefault('num_workers', 0)  # features are cached, so nothing is decoded
+
+    def relocate(self, cfg: Config, run: Path) -> None:
+        for name, entry in cfg.get('convnets', {}).items():
+            if len(dumped := dumped_configs(run / name)) == 1:  # it has the entry's options in it
+                entry.update(config=str(dumped[0]), options=None)
 
     def model_config(self, cfg: Config, model: dict, checkpoint: Callable[[], dict | None]) -> dict:
         is_ours = model.get('type') in ('Captioner', 'Convnet')

@@ -8,7 +8,7 @@ SUMMARY = 'Draw what a model sees.'
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    flags.add_config(parser)
+    flags.add_config(parser, or_run=True)
     parser.add_argument('image')
     parser.add_argument('--out', help='the picture to write; default: IMAGE-explained.png, here')
     flags.add_trained_model(parser)

@@ -9,7 +9,7 @@ SUMMARY = 'Run a model on images.'
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    flags.add_config(parser)
+    flags.add_config(parser, or_run=True)
     parser.add_argument('paths', nargs='+', metavar='PATH', help='image files and folders')
     parser.add_argument('--out', help='a new or empty folder; default: a new one under work_dirs/')
     parser.add_argument('--no-pictures', dest='pictures', action='store_false', help='results only')

@@ -5,12 +5,12 @@ from argparse import ArgumentParser, Namespace
 from histnet_mm.cli import flags
 from histnet_mm.cli.allocator import reuse_freed_memory
 
-SUMMARY = 'Score a checkpoint on the test split.'
+SUMMARY = 'Score a run or a checkpoint on the test split.'
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    flags.add_config(parser)
-    parser.add_argument('checkpoint', help=flags.WEIGHTS_HELP)
+    flags.add_config(parser, or_run=True)
+    flags.add_optional(parser, 'checkpoint', '[CHECKPOINT]', flags.WEIGHTS_HELP)
     parser.add_argument(
         '--out', help='keep predictions: a folder (seg), .pkl (det), .json (caption)'
     )

@@ -17,9 +17,9 @@ from histnet_mm.data.images import MAX_PIXELS, read_rgb, visible_files
 from histnet_mm.data.intensity import to_rgb
 from histnet_mm.data.writer import default_palette
 from histnet_mm.errors import InputError
-from histnet_mm.tasks.configs import eval_dataset, load_config, scope_of
+from histnet_mm.tasks.configs import eval_dataset, scope_of
 from histnet_mm.tasks.table import task_of
-from histnet_mm.tasks.trained import load_model
+from histnet_mm.tasks.trained import config_and_weights, load_model
 
 Input = str | Path | np.ndarray
 BATCH = 8
@@ -51,8 +51,9 @@ class Inferencer:
     """Call it with an image file, a folder, an RGB array or a list of them. It returns a list.
 
     Args:
-        config: A config, its file, or the name of a shipped one.
-        weights: A file, URL, zoo name or ``hf://USER/REPO``; by default the zoo's for the config.
+        config: A run's folder; or a config, its file, or the name of a shipped one.
+        weights: A file, URL, zoo name or ``hf://USER/REPO``. By default they are the run's, or
+            the zoo's for the config.
         options: Overrides by dotted key, as ``--cfg-options``.
     """
 
@@ -66,7 +67,7 @@ class Inferencer:
         device: str | None = None,
         options: dict[str, Any] | None = None,
     ) -> None:
-        self.cfg = load_config(config, options)
+        self.cfg, weights = config_and_weights(config, weights, options)
         if (task := task_of(self.cfg).inferencer.task) != self.task:
             raise InputError(f'{type(self).__name__} cannot run a {task} config.')
         self.model = load_model(self.cfg, weights).to(device or get_device())

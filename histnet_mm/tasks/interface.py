@@ -44,6 +44,9 @@ class Task(ABC):
     def mend(self, cfg: Config) -> None:
         """Work round the host's traps, in place, before a runner reads the config."""
 
+    def relocate(self, cfg: Config, run: Path) -> None:
+        """Make a finished run's config, in place, depend on no file outside its folder."""
+
     def model_config(self, cfg: Config, model: dict, checkpoint: Callable[[], dict | None]) -> dict:
         """Complete a model's config. ``checkpoint`` reads the file that it will load, if any."""
         return model

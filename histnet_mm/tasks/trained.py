@@ -11,8 +11,23 @@ from histnet_mm.checkpoints.fit import check_fit, check_trained, saved_dataset_m
 from histnet_mm.checkpoints.loading import read_checkpoint, saved_weights
 from histnet_mm.checkpoints.zoo import find_weights
 from histnet_mm.errors import InputError
-from histnet_mm.tasks.configs import eval_dataset, scope_of
+from histnet_mm.tasks.configs import eval_dataset, load_config, read_config, scope_of
+from histnet_mm.tasks.run_folder import config_of, is_run, weights_of
 from histnet_mm.tasks.table import task_of
+
+
+def config_and_weights(
+    config: str | Path | Config, weights: str | Path | None, options: dict[str, Any] | None = None
+) -> tuple[Config, str | Path | None]:
+    """Load a config and find its weights. A run's folder stands for either, or for both."""
+    if isinstance(config, str | Path) and is_run(config):
+        run, weights = Path(config), weights or weights_of(config)
+        config = read_config(config_of(run))
+        config.work_dir = str(run)  # the file says where the run was trained, not where it is
+        task_of(config).relocate(config, run)
+    if weights and is_run(weights):
+        weights = weights_of(weights)
+    return load_config(config, options), weights
 
 
 def load_model(cfg: Config, weights: str | Path | None) -> Any:
