@@ -29,9 +29,12 @@ def scope_of(cfg: Config) -> Iterator[None]:
 def read_config(config: str | Path) -> Config:
     path = find_config(config)
     try:
-        return Config.fromfile(path, import_custom_modules=False)
+        cfg = Config.fromfile(path, import_custom_modules=False)
     except (OSError, SyntaxError, KeyError, NameError, TypeError, AttributeError) as error:
         raise InputError(f'{path} is not a valid config: {error}') from error
+    if 'work_dir' in cfg and isinstance(cfg.get('phase'), dict):
+        del cfg.phase  # a format 1 runner's note in the config that it dumped
+    return cfg
 
 
 def load_config(config: str | Path | Config, options: dict[str, Any] | None = None) -> Config:

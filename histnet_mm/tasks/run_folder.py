@@ -1,5 +1,6 @@
 """A run's folder as a model: the config and the weights in it. Nothing heavy is imported here."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from histnet_mm.paths import shipped
 
 CONFIG = 'config.py'
 WEIGHTS = 'final.pth'
+FORMAT_1_RECORD = 'load_from.json'
 
 
 def is_run(source: Any) -> bool:
@@ -32,7 +34,7 @@ def config_of(run: str | Path) -> Path:
         )
     if not dumped:
         raise _no_run(run, 'config')
-    return dumped[0]
+    return _as_trained(dumped[0]) if Path(run, FORMAT_1_RECORD).is_file() else dumped[0]
 
 
 def weights_of(run: str | Path) -> Path:
@@ -54,6 +56,15 @@ def dumped_configs(folder: str | Path) -> list[Path]:
 
     files = (path for path in sorted(Path(folder).glob('[!.]*.py')) if path.is_file())
     return [path for path in files if is_dumped(path.read_bytes())]
+
+
+def _as_trained(dumped: Path) -> Path:
+    """A format 1 test overwrote the dumped config with its own flags. Each log kept a copy."""
+    start = repr(json.loads(dumped.with_name(FORMAT_1_RECORD).read_bytes()))
+    for path in (dumped, *sorted(dumped.parent.glob('*/vis_data/config.py'), reverse=True)):
+        if re.findall(r'^load_from = (.*)', path.read_text('utf-8'), re.M) in ([], [start]):
+            return path
+    return dumped
 
 
 def _no_run(folder: str | Path, lacking: str) -> InputError:

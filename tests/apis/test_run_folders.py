@@ -93,3 +93,14 @@ def test_an_untrained_folder_does_not_hide_a_shipped_name(trained, tmp_path, mon
     (tmp_path / config).mkdir()
     monkeypatch.chdir(tmp_path)
     assert SegInferencer(config, weights).cfg.filename == config_path(config)
+
+
+def test_a_format_1_run_is_read_as_it_was_trained_and_not_as_it_was_last_tested(copied):
+    run = copied('seg')
+    (run / 'load_from.json').write_text('null')
+    (logged,) = run.glob('*/vis_data/config.py')
+    logged.write_text(logged.read_text() + "phase = dict(name='', train='all')\n")
+    dumped = run / f'{CONFIGS["seg"]}.py'
+    tested = "load_from = 'final.pth'\nmodel = dict(tta_model, module=model)\n"
+    dumped.write_text(dumped.read_text() + tested)
+    assert SegInferencer(run).cfg.model.type == 'HistEncoderDecoder'
