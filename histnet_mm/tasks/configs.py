@@ -33,7 +33,7 @@ def read_config(config: str | Path) -> Config:
     except (OSError, SyntaxError, KeyError, NameError, TypeError, AttributeError) as error:
         raise InputError(f'{path} is not a valid config: {error}') from error
     if 'work_dir' in cfg and isinstance(cfg.get('phase'), dict):
-        del cfg.phase  # a format 1 runner's note in the config that it dumped
+        cfg.pop('phase')  # a format 1 runner's note in the config that it dumped
     return cfg
 
 
