@@ -1,120 +1,101 @@
-"""Build and install mmcv, which has no wheel for a current torch."""
+"""``histnet-mm setup``: compile mmcv's ops into our cache, for the models that need more of them.
 
-import importlib
-import importlib.util
+mmcv-lite ships the ops' sources, so nothing is downloaded and no installed package changes.
+"""
+
+import math
 import os
-import platform
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import sysconfig
-import tempfile
-from importlib.metadata import version
 from pathlib import Path
 
+import torch
 from tqdm import tqdm
 
 from histnet_mm.errors import InputError
-from histnet_mm.paths import cache_root
+from histnet_mm.files import staging
+from histnet_mm.mmcv_ops import toolchain
+from histnet_mm.mmcv_ops.compiled import build_folder
+from histnet_mm.mmcv_ops.opencv import explained_opencv_failure
 
-MMCV = 'mmcv==2.1.0'  # mmseg 1.2 and mmdet 3.3 refuse anything later
-PIP = [sys.executable, '-m', 'pip']
-# Running an op, not just importing it, catches a build made for another torch.
+SCRIPTS = Path(__file__).with_name('scripts')
+CORE_MINUTES = dict(cpu=5, cuda=50)
+GIB_PER_JOB = dict(cpu=1.5, cuda=2.5)
+# In a process of its own, which has loaded no earlier build and may crash on a bad one.
 PROBE = """
-import cv2, mmcv, mmcv.ops, torch
-assert mmcv.__version__.startswith(('2.0', '2.1')), mmcv.__version__
-mmcv.ops.nms(torch.tensor([[0., 0, 1, 1]]), torch.ones(1), 0.5)
+import sys
+from histnet_mm.mmcv_ops.compiled import check_build
+check_build(sys.argv[1])
 """
 
 
-def mmcv_installed() -> bool:
-    return importlib.util.find_spec('mmcv') is not None
-
-
-def require_mmcv() -> None:
-    if not mmcv_installed():
-        raise InputError('This needs mmcv with its compiled ops. Run: histnet-mm setup')
-
-
-def setup_mmcv() -> None:
-    """Leave a working mmcv in this environment, building it only if no cached wheel fits."""
-    if _probe() is None:
-        print('mmcv works; nothing to do.')
+def setup_mmcv(device_type: str | None = None) -> None:
+    """Build the ops for ``'cpu'`` or ``'cuda'``, by default the one in use, unless they work."""
+    with explained_opencv_failure():
+        import mmcv
+    device_type = device_type or ('cuda' if torch.cuda.is_available() else 'cpu')
+    if _probe(device_type) is None:
+        print(f"mmcv's compiled ops work on {device_type}; nothing to do.")
         return
-    folder = _wheel_folder()
-    if not any(folder.glob('*.whl')):
-        _build(folder)
-    wheel = next(folder.glob('*.whl'))
-    subprocess.run([*PIP, 'install', '-q', '--no-deps', '--force-reinstall', wheel], check=True)
-    importlib.invalidate_caches()
-    if failure := _probe():
-        raise InputError(f'{wheel} does not work here. Delete it and try again.\n{failure}')
-    print('mmcv is installed.')
+    if device_type == 'cuda':
+        toolchain.check_nvcc()
+    compiler = toolchain.find_compiler()
+    jobs = toolchain.parallel_jobs(GIB_PER_JOB[device_type])
+    minutes = 1 + math.ceil(CORE_MINUTES[device_type] / jobs)
+    print(f"Building mmcv's ops for {device_type}, {jobs} at a time: about {minutes} minutes.")
+    folder = build_folder(device_type)
+    _build(Path(mmcv.__file__).parent / 'ops' / 'csrc', folder, device_type, compiler, jobs)
+    if failure := _probe(device_type):
+        raise InputError(f'The build in {folder} does not work here: {failure}')
+    print(f"mmcv's compiled ops are in {folder}.")
 
 
-def _probe() -> str | None:
-    """Return why mmcv does not work, or None if it does."""
-    result = subprocess.run([sys.executable, '-c', PROBE], capture_output=True, text=True)
-    if re.search(r'lib(GL|gthread|glib)[^ ]*\.so', result.stderr) and result.returncode:
-        raise InputError(
-            'OpenCV cannot load libGL. Install it (Debian, Ubuntu: apt-get install libgl1 '
-            'libglib2.0-0; Fedora: dnf install mesa-libGL) and run this again.'
-        )
-    return result.stderr[-2000:] if result.returncode else None
+def _probe(device_type: str) -> str | None:
+    """Return why no compiled ops work on the device, or None if some do."""
+    command = [sys.executable, '-c', PROBE, device_type]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode == 0:
+        return None
+    return result.stderr.strip().rpartition('\n')[2] or f'exit status {result.returncode}'
 
 
-def _wheel_folder() -> Path:
-    """Key the cache by all that the binary depends on; pip's own cache does not know torch."""
-    import torch
-
-    device = f'cuda{torch.version.cuda}' if torch.cuda.is_available() else 'cpu'
-    key = f'torch{torch.__version__}-{sys.implementation.cache_tag}-{platform.machine()}-{device}'
-    return cache_root() / 'mmcv' / key
-
-
-def _build(folder: Path) -> None:
-    compiler = os.environ.get('CXX') or 'c++'
-    if not shutil.which(shlex.split(compiler)[0]):
-        raise InputError(
-            f'Building mmcv needs a C++20 compiler, and {compiler!r} was not found. Install one '
-            '(Debian, Ubuntu: apt-get install g++) or name yours in CXX.'
-        )
-    print(f'Building {MMCV} for torch {version("torch")}, once: about 3 minutes on two cores.')
-    folder.mkdir(parents=True, exist_ok=True)
+def _build(sources: Path, folder: Path, device_type: str, compiler: str, jobs: int) -> None:
     log = folder / 'build.log'
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        wrapper = Path(scratch, 'g++')
-        script = Path(__file__).with_name('compiler.py')
-        command = shlex.join([sys.executable, '-I', '-S', str(script), compiler, scratch])
-        wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
-        wrapper.chmod(0o755)
-        environment = {
-            'MAX_JOBS': str(len(os.sched_getaffinity(0))),
-            'NVCC_APPEND_FLAGS': '-std=c++20',
-            **os.environ,
-            'CXX': str(wrapper),
-            'PATH': sysconfig.get_path('scripts') + os.pathsep + os.environ['PATH'],  # for ninja
-        }
-        options = ['-v', '--no-deps', '--no-build-isolation', '--no-cache-dir', '--no-binary=mmcv']
-        if _run_ninja([*PIP, 'wheel', MMCV, *options, '-w', scratch], environment, log):
-            raise InputError(f'Building mmcv failed. The compiler output is in {log}.')
-        wheel = next(Path(scratch).glob('*.whl'))
-        wheel.rename(folder / wheel.name)
+    with staging(log) as scratch:
+        programs = [str(scratch), sysconfig.get_path('scripts'), *os.get_exec_path()]
+        environment = os.environ | dict(MAX_JOBS=str(jobs), PATH=os.pathsep.join(programs))
+        if os.name == 'posix':  # by name, since setuptools splits a path at its spaces
+            environment['CXX'] = _wrap_compiler(compiler, scratch).name
+        command = [sys.executable, str(SCRIPTS / 'build_ext.py'), str(sources), device_type]
+        if _run_ninja(command, scratch, environment, log):
+            raise InputError(f"Building mmcv's ops failed. The compiler's output is in {log}.")
+        library = next(scratch.glob('_ext.*'))
+        library.replace(folder / library.name)
 
 
-def _run_ninja(command: list[str], environment: dict[str, str], log: Path) -> int:
+def _wrap_compiler(compiler: str, scratch: Path) -> Path:
+    wrapper = scratch / 'mmcv-g++'  # torch warns about a name without g++
+    script = SCRIPTS / 'compiler.py'
+    command = shlex.join([sys.executable, '-I', '-S', str(script), compiler, str(scratch)])
+    wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    wrapper.chmod(0o755)
+    return wrapper
+
+
+def _run_ninja(command: list[str], folder: Path, environment: dict[str, str], log: Path) -> int:
     """Run a build into ``log``, turning ninja's ``[3/77]`` lines into a progress bar."""
     pipe, both = subprocess.PIPE, subprocess.STDOUT
     with (
-        subprocess.Popen(command, env=environment, stdout=pipe, stderr=both, text=True) as build,
-        open(log, 'w') as output,
+        subprocess.Popen(command, cwd=folder, env=environment, stdout=pipe, stderr=both) as build,
+        open(log, 'wb', buffering=0) as output,
         tqdm(desc='mmcv', unit='file') as progress,
     ):
         for line in build.stdout or ():
             output.write(line)
-            if step := re.match(r'\s*\[(\d+)/(\d+)\]', line):
+            if step := re.match(rb'\s*\[(\d+)/(\d+)\]', line):
                 progress.total = int(step[2])
                 progress.update(int(step[1]) - progress.n)
     return build.returncode

@@ -55,3 +55,16 @@ def works_on(ops: ModuleType, device: torch.device) -> bool:
     except RuntimeError:
         return False
     return True
+
+
+def check_build(device_type: str) -> None:
+    """Raise unless compiled ops work on the device or, with no GPU in sight, are built for it."""
+    ops = compiled_ops()
+    if ops is None:
+        raise ImportError('it cannot be loaded with this torch')
+    if device_type == 'cuda' and not torch.cuda.is_available():
+        works = ops.get_compiling_cuda_version() != 'not available'
+    else:
+        works = works_on(ops, torch.device(device_type))
+    if not works:
+        raise RuntimeError(f'it has no kernels for this {device_type} device')

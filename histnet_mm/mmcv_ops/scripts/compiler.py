@@ -1,7 +1,7 @@
 """The C++ compiler as mmcv's build sees it. Run as ``compiler.py CXX FOLDER ARGUMENT...``.
 
-mmcv asks for C++17 where torch needs C++20, and each of its files spends 20 s on torch's headers.
-So compile steps get a later ``-std``, and the first one precompiles those headers for the rest.
+Each of mmcv's files spends 20 s on torch's headers, so the first compile step precompiles them for
+the rest. Debugging symbols are slow too, and thousands of warnings would bury an error.
 """
 
 import fcntl
@@ -31,7 +31,7 @@ def precompile_torch_headers(compiler: list[str], arguments: list[str], folder: 
 def main() -> None:
     compiler, folder, arguments = shlex.split(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
     if '-c' in arguments:
-        arguments += ['-std=c++20', '-g0']
+        arguments += ['-g0', '-w']
         arguments += ['-include', str(precompile_torch_headers(compiler, arguments, folder))]
     os.execvp(compiler[0], [*compiler, *arguments])
 

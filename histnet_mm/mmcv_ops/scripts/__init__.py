@@ -1,0 +1,1 @@
+"""Programs that ``histnet-mm setup`` runs. They import nothing of this package."""
