@@ -1,29 +1,21 @@
 """Metrics for the Convnets, for captions and for retrieval. Each sees the whole set at once."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from mmengine.evaluator import BaseMetric
 from mmengine.logging import MMLogger
 from mmengine.registry import METRICS
 
 from histnet_mm.caption.retrieval import retrieval_ranks
 from histnet_mm.caption.scores import caption_scores
+from histnet_mm.caption.whole_set import WholeSetMetric
 from histnet_mm.engine.unscored import leave_out
 from histnet_mm.files import replacing
 
 DIVERGED = "the model's outputs hold NaN, so its training has diverged"
-
-
-class _WholeSetMetric(BaseMetric):
-    default_prefix = ''
-
-    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
-        self.results.extend(data_samples)
 
 
 def average_precision(scores: np.ndarray, targets: np.ndarray) -> float:
@@ -34,7 +26,7 @@ def average_precision(scores: np.ndarray, targets: np.ndarray) -> float:
 
 
 @METRICS.register_module()
-class MultiLabelMetric(_WholeSetMetric):
+class MultiLabelMetric(WholeSetMetric):
     """mAP over the labels that occur in the split."""
 
     def compute_metrics(self, results: list[dict]) -> dict[str, float]:
@@ -53,7 +45,7 @@ class MultiLabelMetric(_WholeSetMetric):
 
 
 @METRICS.register_module()
-class CaptionMetric(_WholeSetMetric):
+class CaptionMetric(WholeSetMetric):
     """BLEU 1-4, METEOR, ROUGE-L and CIDEr.
 
     Args:
@@ -79,7 +71,7 @@ class CaptionMetric(_WholeSetMetric):
 
 
 @METRICS.register_module()
-class RetrievalMetric(_WholeSetMetric):
+class RetrievalMetric(WholeSetMetric):
     """R@1, R@5, R@10 and the median rank, from image to sentence and back."""
 
     def compute_metrics(self, results: list[dict]) -> dict[str, float]:
