@@ -1,7 +1,7 @@
 """The histogram and the segmentation loss. The histogram's rows need no OpenMMLab package."""
 
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import torch
@@ -20,6 +20,8 @@ HISTOGRAM_SHAPES = [
     (8, 33, 16, 16),
     (2, 81, 64, 1),
 ]
+CONVOLUTIONS, COMPILED, COPY = 'convolutions', 'torch.compile', 'read twice, write once'
+HISTOGRAM_RIVALS = CONVOLUTIONS, COMPILED, COPY
 LOSS_SHAPES = [
     (8, 33, 16, 256),
     (2, 150, 64, 512),
@@ -60,23 +62,29 @@ def memory_floor(scores: Tensor) -> None:
     scores.sum(), scores * 2
 
 
+def race_histogram(shape: tuple[int, ...], device: str, names: Sequence[str]) -> dict[str, float]:
+    """Print a row for each of the named ``HISTOGRAM_RIVALS``, and return our speed-ups."""
+    torch.backends.cudnn.allow_tf32 = False  # in TF32 the convolutions give another answer
+    rivals = dict(ours=histogram_work(learnable_histogram, shape, device))
+    if CONVOLUTIONS in names:
+        rivals[CONVOLUTIONS] = histogram_work(convolutions, shape, device)
+    if COMPILED in names:
+        torch.compiler.reset()
+        compiled = torch.compile(histogram_reference, dynamic=False)
+        rivals[COMPILED] = histogram_work(compiled, shape, device)
+    if COPY in names:
+        rivals[COPY] = partial(memory_floor, torch.rand(shape, device=device))
+    speedups = report(
+        'histogram ' + 'x'.join(map(str, shape)), race(rivals, same, device, rounds=5)
+    )
+    return dict(zip([*rivals][1:], speedups, strict=True))
+
+
 def histogram(device: str) -> None:
-    torch.backends.cudnn.allow_tf32 = False
     over_compiled = []
     for shape in HISTOGRAM_SHAPES:
-        torch.compiler.reset()
-        functions = {
-            'ours': learnable_histogram,
-            'convolutions': convolutions,
-            'torch.compile': torch.compile(histogram_reference, dynamic=False),
-        }
-        rivals = {name: histogram_work(f, shape, device) for name, f in functions.items()}
-        if shape == HISTOGRAM_SHAPES[0]:
-            rivals['read twice, write once'] = partial(
-                memory_floor, torch.rand(shape, device=device)
-            )
-        name = 'histogram ' + 'x'.join(map(str, shape))
-        over_compiled.append(report(name, race(rivals, same, device, rounds=5))[1])
+        names = HISTOGRAM_RIVALS if shape == HISTOGRAM_SHAPES[0] else (CONVOLUTIONS, COMPILED)
+        over_compiled.append(race_histogram(shape, device, names)[COMPILED])
     mean = statistics.geometric_mean(over_compiled)
     print(f'| histogram, geometric mean | | torch.compile | | {mean:.2f}x |')
 
@@ -103,11 +111,16 @@ def loss_work(ours: bool, shape: tuple[int, ...], device: str) -> Callable:
     return tiled if ours else stock
 
 
+def race_loss(shape: tuple[int, ...], device: str) -> float:
+    """Print a row, and return our speed-up over mmseg."""
+    rivals = dict(ours=loss_work(True, shape, device), mmseg=loss_work(False, shape, device))
+    name = 'loss, {} images, {} classes, {} to {} px'.format(*shape)
+    return report(name, race(rivals, same, device, rounds=5))[0]
+
+
 def loss(device: str) -> None:
     for shape in LOSS_SHAPES:
-        rivals = dict(ours=loss_work(True, shape, device), mmseg=loss_work(False, shape, device))
-        name = 'loss, {} images, {} classes, {} to {} px'.format(*shape)
-        report(name, race(rivals, same, device, rounds=5))
+        race_loss(shape, device)
 
 
 def scale(device: str) -> None:

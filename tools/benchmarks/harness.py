@@ -1,6 +1,7 @@
 """Time rivals side by side: check their answers, then alternate, and report medians with spread."""
 
 import multiprocessing
+import re
 import statistics
 import sys
 import time
@@ -76,8 +77,14 @@ def _serve(connection: Connection, make: Callable[[], Work]) -> None:
     work()
     while connection.recv():
         connection.send(seconds_per_call(work))
-    status = dict(line.split(':') for line in Path('/proc/self/status').read_text().splitlines())
-    connection.send(int(status['VmHWM'].split()[0]) * 1024)
+    connection.send(_peak_resident_bytes())
+
+
+def _peak_resident_bytes() -> int:
+    """Return 0 except on Linux. ``getrusage`` would count the parent's peak too."""
+    status = Path('/proc/self/status')
+    peak = re.search(rb'VmHWM:\s*(\d+)', status.read_bytes() if status.exists() else b'')
+    return 1024 * int(peak[1]) if peak else 0
 
 
 def race_processes(
