@@ -63,13 +63,14 @@ class Picture:
         if isinstance(content, Image.Image) and mode not in (None, content.mode):
             content = content.convert('RGBA') if 'transparency' in content.info else content
             content = content.convert(mode)
-        return _turned(np.array(content), self.turn if frame == 'upright' else 1)
+        return turned(np.array(content), self.turn if frame == 'upright' else 1)
 
     def size_in(self, frame: Frame) -> tuple[int, int]:
         return self.size[::-1] if frame == 'upright' and self.turn > 4 else self.size
 
 
-def _turned(pixels: np.ndarray, turn: int) -> np.ndarray:
+def turned(pixels: np.ndarray, turn: int) -> np.ndarray:
+    """Apply an orientation tag."""
     pixels = pixels.swapaxes(0, 1) if turn > 4 else pixels
     return pixels[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
 
@@ -122,7 +123,7 @@ def _open_tiff(path: Path, tags: TiffTags) -> Picture:
     turn = tags.turn if tags.turn in range(1, 9) else 1
     back = {6: 8, 8: 6}.get(turn, turn)
     if tags.bits > 8:
-        pixels = _turned(_decode_deep(path), back)
+        pixels = turned(_decode_deep(path), back)
         return Picture(pixels, (pixels.shape[1], pixels.shape[0]), 'TIFF', turn, tags.unused_bands)
     with open(path, 'rb') as file:  # given a path, Pillow maps a turned file with the wrong width
         image: Image.Image = Image.open(file)

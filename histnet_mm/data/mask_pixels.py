@@ -9,7 +9,7 @@ from PIL import Image
 
 from histnet_mm.data.classes import Color
 from histnet_mm.data.faults import Fault
-from histnet_mm.data.images import Picture
+from histnet_mm.data.images import Picture, turned
 
 MOST_COLORS = 4096
 
@@ -39,17 +39,18 @@ def indexed(picture: Picture, path: Path) -> Indexed:
         flat = [*(image.getpalette() or ()), *[0] * 768]
         palette = {i: (flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]) for i in range(256)}
         return Indexed(indices, palette, counts)
-    found: Any = image.convert('RGB').getcolors(MOST_COLORS)
+    image = image if image.mode == 'RGB' else image.convert('RGB')
+    found: Any = image.getcolors(MOST_COLORS)
     if found is None:
         raise Fault(
             'Masks with too many colours',
             f'{path} has over {MOST_COLORS:,} colours',
             'Export masks as PNG, without anti-aliasing.',
         )
-    colors = {int.from_bytes(bytes([*color, 255]), 'little'): color for _, color in found}
+    colors = {int.from_bytes(bytes(color), 'little'): color for _, color in found}
     counts = {code: count for code, (count, _) in zip(colors, found, strict=True)}
-    codes = np.ascontiguousarray(picture.pixels(mode='RGBA')).view('<u4')[..., 0]
-    return Indexed(codes | np.uint32(255 << 24), colors, counts)
+    codes = np.frombuffer(image.tobytes('raw', 'RGBX'), '<u4').reshape(image.height, image.width)
+    return Indexed(turned(codes & np.uint32(0xFFFFFF), picture.turn), colors, counts)
 
 
 def looked_up(values: np.ndarray, labels: Mapping[Any, Any]) -> np.ndarray:

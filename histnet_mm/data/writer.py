@@ -4,13 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from histnet_mm.data.coco_output import Category, write_coco
 from histnet_mm.data.faults import Fault
 from histnet_mm.data.image_store import ImageStore, annotated_frame
 from histnet_mm.data.images import Frame, open_picture
@@ -52,7 +52,7 @@ class Writer:
         """What has passed the checks, with its shapes in pixels."""
         self.pixels: dict[Path, dict[int, int]] = {}
         """How often each mask has each of its labels."""
-        self._object_ids: dict[str, int] = {}
+        self._categories: dict[str, Category] = {}
         (root / 'masks').mkdir()
 
     def set_classes(self, names: Sequence[str], palette: Sequence | None = None) -> None:
@@ -60,9 +60,8 @@ class Writer:
 
     def set_objects(self, names: Sequence[str], ids: Sequence[int] = ()) -> None:
         self.info['objects'] = list(names)
-        self._object_ids = dict(
-            zip(map(name_key, names), ids or range(1, len(names) + 1), strict=True)
-        )
+        numbered = zip(ids or range(1, len(names) + 1), names, strict=True)
+        self._categories = {name_key(name): Category(number, name) for number, name in numbered}
 
     def store(self, labels: Iterable[Labels], painter: Painter | None = None) -> None:
         """Check and store images with their labels. Faults go to the report.
@@ -92,10 +91,9 @@ class Writer:
             choice = 'upright' if [*labels] == ['captions'] else self.frame
             frame = annotated_frame(picture, path, _stated_size(path, labels, mask), choice)
             if boxed := labels.get('instances'):
-                shapes = self._placed(boxed, picture.size_in(frame))
-                labels['instances'] = replace(boxed, shapes=shapes, relative=False)
+                boxed.shapes, boxed.relative = self._placed(boxed, picture.size_in(frame)), False
                 if painter:
-                    mask, labels['masks'] = painter(shapes, picture.size_in(frame)), boxed
+                    mask, labels['masks'] = painter(boxed.shapes, picture.size_in(frame)), boxed
             self.images.add(path, picture, frame)
             if mask is not None:
                 self._store_mask(path, mask)
@@ -117,7 +115,7 @@ class Writer:
     def objects(self, image: Path) -> list[Shape]:
         """Return an image's shapes, less those that only paint its mask."""
         shapes = self.labels['instances'][image].shapes or ()
-        return [shape for shape in shapes if name_key(shape.name) in self._object_ids]
+        return [shape for shape in shapes if name_key(shape.name) in self._categories]
 
     def write(self, split: str, kind: Kind, images: Iterable[Path]) -> None:
         """Write a split's file, without the images that did not pass."""
@@ -127,43 +125,16 @@ class Writer:
             self.report.check(strict=True)
             raise InputError(f'The split {split!r} has no images with {kind}.')
         self.splits[split, kind] = paths
-        content: object
+        target = self.root / f'{split}.{kind}.json'
         if kind == 'masks':
             stems = [self.images.stems[path] for path in paths]
-            (self.root / f'{split}.masks.txt').write_text('\n'.join([*stems, '']), 'utf-8')
+            target.with_suffix('.txt').write_text('\n'.join([*stems, '']), 'utf-8')
             names = [self.images.stored[path].file_name for path in paths]
-            content = [[name, f'{stem}.png'] for name, stem in zip(names, stems, strict=True)]
+            pairs = [[name, f'{stem}.png'] for name, stem in zip(names, stems, strict=True)]
+            target.write_text(json.dumps(pairs))
         else:
-            content = self._coco([self.labels[kind][path] for path in paths])
-        (self.root / f'{split}.{kind}.json').write_text(json.dumps(content))
-
-    def _coco(self, items: list[Labels]) -> dict[str, Any]:
-        coco: dict[str, Any] = dict(info={}, images=[], annotations=[])
-        keep_ids = len({item.id for item in items} - {None}) == len(items)
-        for count, item in enumerate(items, start=1):
-            image_id = item.id if keep_ids else count
-            coco['images'].append(dict(id=image_id, **self.images.stored[item.image]._asdict()))
-            entries = [dict(caption=caption) for caption in item.captions or ()]
-            if item.shapes:
-                entries = [self._annotation(shape) for shape in self.objects(item.image)]
-            for entry in entries:
-                number = len(coco['annotations']) + 1
-                coco['annotations'].append(dict(id=number, image_id=image_id, **entry))
-        if items[0].kind == 'instances':
-            pairs = zip(self._object_ids.values(), self.info['objects'], strict=True)
-            coco['categories'] = [dict(id=number, name=name) for number, name in pairs]
-        return coco
-
-    def _annotation(self, shape: Shape) -> dict[str, Any]:
-        assert shape.corners
-        left, top, right, bottom = shape.corners
-        return dict(
-            bbox=[left, top, right - left, bottom - top],
-            category_id=self._object_ids[name_key(shape.name)],
-            iscrowd=int(shape.ignore),
-            area=shape.area or (right - left) * (bottom - top),
-            **(dict(segmentation=shape.outline) if shape.outline else {}),
-        )
+            items = [self.labels[kind][path] for path in paths]
+            write_coco(target, items, self.images.stored, self._categories)
 
 
 def _stated_size(path: Path, labels: dict[Kind, Labels], mask: np.ndarray | None) -> Size | None:
