@@ -39,6 +39,8 @@ def unpack(sources: Sequence[Path], scratch: Path, apart: bool = False) -> list[
         except tarfile.FilterError as error:
             name = error.tarinfo.name
             raise InputError(f'{source} has {name!r}, which leads out of the archive.') from error
+        except (PermissionError, FileExistsError, IsADirectoryError, NotADirectoryError) as error:
+            raise InputError(f'{source} cannot be unpacked: {error.strerror}.') from error
         except (NotImplementedError, RuntimeError) as error:
             raise InputError(
                 f'{source} is encrypted or packed in an unusual way. Unpack it and give the folder.'

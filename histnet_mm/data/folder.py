@@ -55,6 +55,7 @@ def prepare_folder(roots: Sequence[Path], writer: Writer, options: FolderOptions
         writer.set_objects(*object_classes(chosen['instances'], report))
         if 'masks' not in chosen:
             painter = _painter(chosen['instances'], writer.info['objects'], report)
+    writer.images.parts_of = tree.parts
     writer.store([item for items in chosen.values() for item in items], painter)
     masks.check(report)
     report.check()

@@ -2,7 +2,8 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class _Deep(NamedTuple):
 class ImageStore:
     def __init__(self, folder: Path, report: Report) -> None:
         self.folder, self.report = folder, report
+        self.parts_of: Callable[[Path], tuple[str, ...]] = attrgetter('parts')
         self.stems: dict[Path, str] = {}
         self.stored: dict[Path, StoredImage] = {}
         self._taken: set[str] = set()
@@ -47,9 +49,10 @@ class ImageStore:
         for path in paths:
             namesakes[path.stem.casefold()].append(path)
         for group in namesakes.values():
-            shared = set.intersection(*(set(path.parent.parts) for path in group))
+            folders = {path: self.parts_of(path)[:-1] for path in group}
+            shared = set.intersection(*map(set, folders.values()))
             for path in group:
-                stem = '-'.join([path.stem, *(p for p in path.parent.parts if p not in shared)])
+                stem = '-'.join([path.stem, *(p for p in folders[path] if p not in shared)])
                 stem = stem.encode(errors='replace')[:LONGEST_STEM_BYTES].decode(errors='ignore')
                 self.stems[path] = unique_stem(stem, self._taken)
 

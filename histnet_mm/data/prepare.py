@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -68,7 +69,8 @@ def prepare(
         paths = [paths[0].parent]  # as Ultralytics' users name a data set
     target = data_root() / (name or (_name(paths) if kind == 'folder' else kind))
     report = Report(skip_bad)
-    with writing(target, report, exif) as writer:
+    with writing(target, report, exif) as writer, warnings.catch_warnings():
+        warnings.filterwarnings('ignore', module='PIL')  # the report names each damaged image
 
         def readable(text: str) -> str:
             """Name a file by its archive, and not by where that was unpacked."""

@@ -25,7 +25,7 @@ def select(layout: Layout, merged: Merged, strict_formats: Collection[str]) -> d
     selected: dict[Kind, Splits] = {}
     for kind, splitter in splitters.items():
         splits: Splits = {}
-        for image in sorted(merged.labels[kind]):
+        for image in sorted(merged.labels[kind], key=layout.tree.parts):
             with report.catching(image):
                 if split := splitter.split_of(image, merged.claims[kind].get(image, {})):
                     splits.setdefault(split, []).append(image)
@@ -102,4 +102,4 @@ def account_for_files(
         elif path in layout.class_files.ranks:
             report.unused.setdefault(path, 'class lists that were not needed')
         else:
-            report.unused.setdefault(path, 'no image, and no labels that were read')
+            report.unused.setdefault(path, 'not read as an image, labels or a list')

@@ -13,11 +13,15 @@ from histnet_mm.data.faults import Fault
 
 MAX_TEXT_BYTES = 2 << 30
 _TWICE = 'repeated key'
-_INVISIBLE = dict.fromkeys(map(ord, '\ufeff\u200b\u00ad\x1a'))
+_INVISIBLE = dict.fromkeys(map(ord, '\ufeff\u200b\u00ad\x1a\0'))
 
 
 def _unreadable(detail: str) -> Fault:
-    return Fault('Unreadable files', detail, 'Save or export such files again, as UTF-8.')
+    return Fault('Files in another encoding', detail, 'Save such files as UTF-8.')
+
+
+def _malformed(detail: str) -> Fault:
+    return Fault('Malformed files', detail, 'Correct such files, or export them again.')
 
 
 def read_bytes(path: Path) -> bytes:
@@ -52,7 +56,7 @@ def read_json(path: Path) -> Any:
         return json.loads(content)
     except json.JSONDecodeError as error:
         place = f'line {error.lineno}, column {error.colno}'
-        raise _unreadable(f'{path} is not valid JSON at {place}') from error
+        raise _malformed(f'{path} is not valid JSON at {place}') from error
     except (ValueError, RecursionError) as error:
         raise _unreadable(f'{path} is not JSON in UTF-8') from error
 
@@ -74,7 +78,7 @@ def read_yaml(path: Path) -> Any:
         mark = getattr(error, 'problem_mark', None)
         place = f'at line {mark.line + 1}' if mark else 'in UTF-8'
         cause = ': it has a key twice' if getattr(error, 'context', None) == _TWICE else ''
-        raise _unreadable(f'{path} is not valid YAML {place}{cause}') from error
+        raise _malformed(f'{path} is not valid YAML {place}{cause}') from error
 
 
 def read_xml(path: Path) -> ElementTree.Element:
@@ -84,7 +88,7 @@ def read_xml(path: Path) -> ElementTree.Element:
         root = ElementTree.fromstring(content)
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         line = f' at line {error.position[0]}' if isinstance(error, ElementTree.ParseError) else ''
-        raise _unreadable(f'{path} is not well-formed XML{line}') from error
+        raise _malformed(f'{path} is not well-formed XML{line}') from error
     for element in root.iter():
         element.tag, element.text = element.tag.rpartition('}')[2].lower(), tidy(element.text or '')
     return root

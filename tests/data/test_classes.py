@@ -2,7 +2,7 @@ import pytest
 from data.exporters import put
 
 from histnet_mm import InputError
-from histnet_mm.data.classes import read_classes
+from histnet_mm.data.class_formats import read_classes
 from histnet_mm.data.legend import Legend, parse_void
 
 NAMES = ['old road', 'no']
@@ -22,6 +22,7 @@ COLORS = [(128, 64, 0), (0, 0, 10)]
         ('a.csv', 'Classes\n\nName;B;G;R\nold road;0;64;128\n;;;\nno;10;0;0', COLORS, None),
         ('a.csv', 'name,r,g,b,class_11\nold road,128,64,0,1\nno,0,0,10,0', COLORS, None),
         ('a.csv', 'Pixel Value, Class\n7, old road\n3.0, no', None, [7, 3]),
+        ('a.csv', 'name,r,g,b\n"old\nroad",1.28E+02,64.0,0\nno,0,0,10', COLORS, None),
         ('a.csv', 'class\nold road\nno', None, None),
         ('a.yaml', 'nc: 2\nnames: [old road, no]', None, None),
         ('a.yaml', 'names:\n  10: no\n  9: old road', None, [9, 10]),
@@ -53,6 +54,7 @@ def test_names_may_look_like_numbers_or_a_header(tmp_path, names):
         ('a.txt', 'a 1 2 3\nb 1 2 3', 'the same colour'),
         ('a.txt', 'a 1 2 300', '"1 2 300"'),
         ('a.txt', '\n', 'no class'),
+        ('a.csv', 'Pixel Value\n0\n1', 'no column called name'),
         ('a.yaml', 'names: [a', 'not valid YAML at line 1'),
         ('a.yaml', 'train: images', 'no class'),
         ('a.yaml', 'names:\n  0: a\n  0: b', 'twice'),

@@ -34,6 +34,7 @@ def xml(*names):
         ('img_dir/{split}/{n}.png', 'ann_dir/{split}/{n}.tif'),
         ('{split}_images/{n}.png', '{split}_masks/{n}.png.png'),
         ('{split}/{n}.png', '{split}annot/{n}.png'),
+        ('{split}/default/{n}.png', '{split}/defaultannot/{n}.png'),
         ('seg_{split}/{n}.png', 'seg_{split}_masks/{n}.png'),
         ('{split}/{n}_sat.png', '{split}/{n}_mask.png'),
         ('{split}/object_{n}.png', '{split}/object_{n}_mask.png'),
@@ -200,4 +201,18 @@ def test_an_archive_for_each_split(tmp_path, prepared):
     archives = [
         shutil.make_archive(tmp_path / s, 'zip', tmp_path / 'source') for s in ('train', 'val')
     ]
-    assert [*map(len, stems(prepared(sources=archives)).values())] == [2, 2]
+    expected = dict(train=['a-train', 'b-train'], val=['a-val', 'b-val'])
+    assert stems(prepared(sources=archives)) == expected
+    assert (
+        stems(prepared(sources=[(tmp_path / 'source').rename(tmp_path / 'train'), archives[1]]))
+        == expected
+    )
+
+
+def test_a_data_yaml_that_names_lists(exported):
+    files = {f'images/all/{n}.jpg': None for n in 'abc'} | {
+        f'labels/all/{n}.txt': BOX for n in 'ac'
+    }
+    lists = {'train.txt': 'data/images/all/a.jpg\n./images/all/b.jpg', 'fold2.txt': 'all/c.jpg'}
+    data = exported(files | lists | {'data.yaml': 'train: train.txt\nval: fold2.txt\nnames: [cat]'})
+    assert stems(data, 'instances') == dict(train=['a', 'b'], val=['c'])

@@ -1,8 +1,12 @@
 import shutil
+import tracemalloc
 
+import numpy as np
 import pytest
+from data.exporters import put
 from mmengine.config import Config
 
+from histnet_mm.data import parallel
 from histnet_mm.data.starter_configs import write_starter_configs
 
 
@@ -36,3 +40,20 @@ def test_a_copied_config_reads_the_copy(data, tmp_path, monkeypatch, name):
     for path in (f'../{config.name}', '../more/child.py'):
         cfg = Config.fromfile(path, import_custom_modules=False)
         assert cfg.train_dataloader.dataset.name == cfg.test_dataloader.dataset.name == str(copy)
+
+
+def test_memory_does_not_grow_with_the_pixels_of_a_set(tmp_path, prepared, monkeypatch):
+    """Good and bad images alike are let go, so the peak is that of the few in work."""
+    monkeypatch.setattr(parallel, 'MOST_THREADS', 1)
+    pixels = np.zeros((500, 1000), 'u2')
+    image, mask = put(tmp_path, 'image.png', pixels), put(tmp_path, 'mask.png', pixels[:499])
+    peaks = []
+    for count in (4, 28):
+        for index in range(count):
+            put(tmp_path, f'{count}/images/{index}.png', image.read_bytes())
+            put(tmp_path, f'{count}/masks/{index}.png', (mask if index % 2 else image).read_bytes())
+        tracemalloc.start()
+        prepared(sources=[tmp_path / str(count)], skip_bad=True)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] - peaks[0] < 2 * pixels.nbytes

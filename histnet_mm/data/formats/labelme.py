@@ -70,7 +70,7 @@ def _shapes(items: Any, path: Path, image: Path, size: Size | None, report: Repo
     shapes: list[Shape] = []
     groups: dict[tuple[str, str], Polygons] = {}
     for place, item in enumerate(items):
-        if item.get('shape_type') in NO_AREA:
+        if _kind(item) in NO_AREA:
             report.warn(
                 'points and lines enclose nothing, so these are left out', [f'{path} #{place + 1}']
             )
@@ -87,9 +87,13 @@ def _shapes(items: Any, path: Path, image: Path, size: Size | None, report: Repo
     return shapes
 
 
+def _kind(item: dict) -> str:
+    return name_key(str(item.get('shape_type') or 'polygon'))
+
+
 def _shape(item: dict, path: Path, size: Size | None) -> Shape:
     name, points = class_name(item.get('label'), path), item.get('points')
-    kind = item.get('shape_type') or 'polygon'
+    kind = _kind(item)
     if not isinstance(points, list) or any(not isinstance(p, list) or len(p) != 2 for p in points):
         raise _fault(path, f'the points of {name!r} are {quoted(points)}, not pairs of x and y')
     flat = [number(value, f'a point of {name!r}', path) for point in points for value in point]
@@ -104,7 +108,9 @@ def _shape(item: dict, path: Path, size: Size | None) -> Shape:
         return Shape(name, outline=encode_patch(patch, min(xs), min(ys), size), spelled=points)
     if kind in ('polygon', 'rotation', 'oriented_rectangle') and len(points) >= 3:
         return Shape(name, outline=[flat], spelled=points)
-    raise _fault(path, f'the {quoted(kind)} of {name!r} at {quoted(points)} encloses no area')
+    raise _fault(
+        path, f'the {quoted(kind)} of {name!r} at {quoted(points)} is no shape with an area'
+    )
 
 
 def _patch(text: Any, path: Path) -> np.ndarray:

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from histnet_mm.data.classes import ClassList, read_classes
+from histnet_mm.data.class_formats import read_classes
+from histnet_mm.data.classes import ClassList
 from histnet_mm.data.layout.tree import Tree
 from histnet_mm.data.layout.words import shared_start
 from histnet_mm.data.text import read_bytes

@@ -56,7 +56,9 @@ def list_files(tree: Tree, pictures: FileIndex, report: Report) -> Iterator[tupl
                 report.obstacles.append(str(fault))
                 continue
             names = (name for row in rows for name in (row.image, _first_word(row.image)))
-            if rows and (path in plain or any(map(pictures.has, names))):
+            if path in plain and not rows:
+                report.warn('these lists are empty, and count as absent', [path])
+            elif path in plain or any(map(pictures.has, names)):
                 yield path, rows
 
 

@@ -63,11 +63,16 @@ class Tree:
     def with_suffix(self, *suffixes: str) -> list[Path]:
         return [path for path in self.files if path.suffix.lower() in suffixes]
 
+    def parts(self, path: Path) -> tuple[str, ...]:
+        """Return a path as seen from the sources, which is the same wherever they lie."""
+        return *self._folders[path.parent], path.name
+
     def place(self, path: Path) -> Place:
         return self._places.get(path.parent) or Place((), (), None, Role.UNSAID)
 
     def adopt(self, path: Path, beside: Path) -> None:
         """Count a file that was taken out of another as lying beside it."""
+        self._folders[path.parent] = self._folders[beside.parent]
         self._places[path.parent] = self.place(beside)
 
     def _place(self, folders: tuple[str, ...]) -> Place:

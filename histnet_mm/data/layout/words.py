@@ -28,6 +28,9 @@ STEM_MARKS = ROLE_WORDS | OTHER_PICTURE_WORDS | {*'l p m lab fine ids train colo
 _FUSED = re.compile(f'({"|".join(SPLIT_WORDS)}|segmentation|jpeg)({"|".join(ROLE_WORDS)}|object)')
 
 
+_ANNOT = re.compile('(.+)(annot)')  # CamVid's layout, whatever the split is called
+
+
 class Role(IntEnum):
     """What a name says of the pictures under it, in the order in which they are likely images."""
 
@@ -62,7 +65,11 @@ def words(name: str) -> list[str]:
     spaced = re.sub(r'(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})', ' ', tidy(name))
     found: list[str] = []
     for word in re.findall(r'\d+|[^\d\s_.,()-]+', spaced.casefold()):
-        found += match.groups() if (match := _FUSED.fullmatch(word)) else [word]
+        found += (
+            match.groups()
+            if (match := _FUSED.fullmatch(word) or _ANNOT.fullmatch(word))
+            else [word]
+        )
     return found
 
 
