@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument('groups', nargs='*', metavar='GROUP', help=f'any of {GROUPS}; default: all')
     parser.add_argument('--device', default='cuda' if torch.cuda.is_available() else 'cpu')
     parser.add_argument(
-        '--reuse-memory', action='store_true', help="time ops under the runner's allocator setting"
+        '--reuse-memory', action='store_true', help="time ops under the command's allocator setting"
     )
     parser.add_argument(
         '--seg-weights',
