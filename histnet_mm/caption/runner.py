@@ -31,4 +31,8 @@ class CaptionRunner(HistRunner):
         for link in convnet_chain(self.cfg).values():
             if link.is_trained_here:
                 link.cfg.resume = bool(self._resume)
-                RUNNERS.build(link.cfg).train_run(is_shared=bool(self.cfg.get('convnet_dir')))
+                runner = RUNNERS.build(link.cfg)
+                for hook in self.hooks:
+                    if getattr(hook, 'follows_convnets', False):
+                        runner.register_hook(hook)
+                runner.train_run(is_shared=bool(self.cfg.get('convnet_dir')))

@@ -1,5 +1,23 @@
 """HistNet for MMDetection. Importing this registers its heads, detector, data set and metric."""
 
-from histnet_mm.det import bbox_head, cascade, dataset, detector, metric, roi_extractors, roi_head
+from histnet_mm.det import (
+    bbox_head,
+    cascade,
+    dataset,
+    detector,
+    metric,
+    roi_extractors,
+    roi_head,
+    transforms,
+)
 
-__all__ = ['bbox_head', 'cascade', 'dataset', 'detector', 'metric', 'roi_extractors', 'roi_head']
+__all__ = [
+    'bbox_head',
+    'cascade',
+    'dataset',
+    'detector',
+    'metric',
+    'roi_extractors',
+    'roi_head',
+    'transforms',
+]

@@ -1,5 +1,7 @@
 """The hook that saves safely, and checks what is loaded."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from mmengine.hooks import CheckpointHook
@@ -21,15 +23,28 @@ class SafeCheckpointHook(CheckpointHook):
 
     Args:
         check_classes: False accepts data whose classes have other names than the checkpoint's.
+        end_with_best: ``final.pth`` takes the weights that ``save_best`` kept, not the last ones.
     """
 
-    def __init__(self, check_classes: bool = True, **options: Any) -> None:
+    def __init__(
+        self, check_classes: bool = True, end_with_best: bool = False, **options: Any
+    ) -> None:
+        if end_with_best and not isinstance(options.get('save_best'), str):
+            raise InputError('end_with_best needs save_best to name one score.')
         if options.get('max_keep_ckpts') == 1:
             options['max_keep_ckpts'] = 2  # the host deletes the old file before it writes the new
         if '://' not in str(options.get('out_dir')):
             options.setdefault('backend_args', ATOMIC)
         super().__init__(**options)
-        self.check_classes = check_classes
+        self.check_classes, self.end_with_best = check_classes, end_with_best
+
+    def final_weights(self) -> str | None:
+        """Return the save whose weights are to be the final ones, if not the last."""
+        if not (self.end_with_best and self.best_ckpt_path):
+            return None
+        # A resumed run may have moved, and its best save may be newer than the save that it read.
+        saves = Path(self.out_dir).glob('best_*.pth')
+        return next((str(path) for path in sorted(saves, key=os.path.getmtime, reverse=True)), None)
 
     def _save_checkpoint(self, runner: Runner) -> None:
         check_finite(runner.model)  # before a diverged run's saves push out the last sound ones

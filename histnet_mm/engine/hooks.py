@@ -10,6 +10,7 @@ from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from PIL import Image
 
+from histnet_mm.checkpoints.loading import read_checkpoint
 from histnet_mm.models.freezing import frozen_norms
 
 
@@ -35,9 +36,35 @@ class RunRecordHook(Hook):
 
     def __init__(self, run: dict) -> None:
         self.run = run
+        self.steps_before: int | None = 0
+
+    def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        """Count the steps behind the starting weights. A format 1 run has not counted its own."""
+        meta = checkpoint.get('meta', {})
+        total = meta.get('histnet_mm', {}).get('run', {}).get('total_steps')
+        if runner._resume:
+            self.steps_before = None if total is None else total - meta['iter']
+        else:
+            self.steps_before = total or 0
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        checkpoint['meta'].setdefault('histnet_mm', {})['run'] = self.run
+        run, meta = dict(self.run), checkpoint['meta']
+        if self.steps_before is not None:
+            run['total_steps'] = self.steps_before + meta['iter']
+        meta.setdefault('histnet_mm', {})['run'] = run
+
+
+class BestWeightsHook(Hook):
+    """Put the best save's weights into the next checkpoint, after the other hooks."""
+
+    priority = 'LOWEST'
+
+    def __init__(self, best: str) -> None:
+        self.best: str | None = best
+
+    def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        if self.best:
+            checkpoint['state_dict'], self.best = read_checkpoint(self.best)['state_dict'], None
 
 
 @HOOKS.register_module()

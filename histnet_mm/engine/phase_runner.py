@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Self
 
 import matplotlib
@@ -24,8 +25,8 @@ from histnet_mm.configuration.keys import RUNNER_ARGUMENTS
 from histnet_mm.configuration.tree import nested_dicts
 from histnet_mm.data.prepared import Prepared
 from histnet_mm.engine.batches import check_batch_size
-from histnet_mm.engine.checkpoint_hook import classes_of
-from histnet_mm.engine.hooks import BufferHook, RunRecordHook
+from histnet_mm.engine.checkpoint_hook import SafeCheckpointHook, classes_of
+from histnet_mm.engine.hooks import BestWeightsHook, BufferHook, RunRecordHook
 from histnet_mm.engine.optimizers import merge_groups
 from histnet_mm.engine.plan import FINAL, Job
 from histnet_mm.engine.ranks import closing_barrier
@@ -56,6 +57,12 @@ class PhaseRunner(Runner):
 
     def dump_config(self) -> None:
         """Wait until training begins: the directory may hold another run, with its own config."""
+
+    def keep_config(self) -> None:
+        """Write the whole config into the work directory, unless its own file is there."""
+        source = self.cfg.filename
+        if not (source and Path(source).parent.resolve() == Path(self.work_dir).resolve()):
+            Runner.dump_config(self)
 
     def setup_env(self, env_cfg: dict) -> None:
         if get_device() == 'cpu' and self.launcher == 'pytorch' and not is_distributed():
@@ -176,13 +183,16 @@ class PhaseRunner(Runner):
                 hook.out_dir = saves_root
         self.register_hook(BufferHook())
         self.register_hook(RunRecordHook(run))
-        Runner.dump_config(self)
+        self.keep_config()
         self.job, self.trained_part = job, part
         try:
             Runner.train(self)
         finally:
             self.job = self.trained_part = None
         check_finite(self.model)
+        for hook in list(self.hooks):
+            if isinstance(hook, SafeCheckpointHook) and (best := hook.final_weights()):
+                self.register_hook(BestWeightsHook(best))
         self.save_checkpoint(
             self.work_dir,
             FINAL,

@@ -45,8 +45,8 @@ class Save:
     run_id: str
     history: History
     """The settings of each phase so far. The last is the one that it belongs to."""
-    progress: dict[str, int]
-    """How many steps and epochs were done, under ``max_iters`` and ``max_epochs``."""
+    progress: dict[str, float]
+    """How much was done, by the keys that give a length: ``max_iters`` and so on."""
     parameter_groups: int
     """The optimiser's, or 0 if its state was not saved."""
 

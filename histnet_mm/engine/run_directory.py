@@ -42,11 +42,13 @@ def read_save(path: str | Path) -> Save:
     checkpoint = read_checkpoint(str(path))
     meta = checkpoint.get('meta', {})
     run = meta.get('histnet_mm', {}).get('run') or {}
+    clock = checkpoint.get('message_hub', {}).get('runtime_info', {}).get('clock', {})
+    minutes = round(clock.get('total', 0) / 60, 2)
     return Save(
         str(path),
         run.get('id', ''),
         run.get('history') or format_1_history(read_config_text(meta.get('cfg', ''))),
-        dict(max_iters=meta.get('iter', 0), max_epochs=meta.get('epoch', 0)),
+        dict(max_iters=meta.get('iter', 0), max_epochs=meta.get('epoch', 0), max_minutes=minutes),
         len(checkpoint.get('optimizer', {}).get('param_groups', ())),
     )
 

@@ -9,7 +9,6 @@ from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.dist import barrier
 from mmengine.registry import RUNNERS
-from mmengine.runner import Runner
 from torch import nn
 
 from histnet_mm.checkpoints.loading import read_checkpoint, saved_weights
@@ -80,7 +79,7 @@ class HistRunner(PhaseRunner):
 
             agenda = on_main_process(claim)
             if agenda.jobs:
-                Runner.dump_config(self)
+                self.keep_config()
                 self.before_phases(agenda.jobs[0])
             else:
                 self.logger.info(f'The run in {self.work_dir} has ended; nothing is left to train.')

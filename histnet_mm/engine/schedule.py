@@ -11,9 +11,11 @@ from histnet_mm.errors import InputError
 DECAYING = ('PolyLR', 'CosineAnnealingLR')
 
 
-def length_of(cfg: Config) -> tuple[str, int]:
+def length_of(cfg: Config) -> tuple[str, float]:
     """Return the key that gives a phase's length, and its value."""
     loop = cfg.train_cfg
+    if loop.get('max_minutes'):
+        return 'max_minutes', loop['max_minutes']
     counts_epochs = 'Epoch' in str(loop['type']) if 'type' in loop else loop.get('by_epoch')
     key = 'max_epochs' if counts_epochs else 'max_iters'
     return key, loop.get(key) or 0
@@ -24,7 +26,7 @@ def check_schedule(cfg: Config, title: str) -> None:
     if not cfg.get('train_cfg'):
         raise InputError(f'{cfg.filename} has no train_cfg, so there is nothing to train.')
     key, length = length_of(cfg)
-    if length < 1:
+    if length <= 0:
         raise InputError(f'Set train_cfg.{key} to 1 or more for {title}.')
     counts_epochs, loader = key == 'max_epochs', cfg.train_dataloader
     is_endless = 'InfiniteSampler' in str(loader.get('sampler'))
@@ -33,7 +35,13 @@ def check_schedule(cfg: Config, title: str) -> None:
     schedulers = cfg.get('param_scheduler') or []
     schedulers = [schedulers] if 'type' in schedulers else schedulers
     schedulers = [scheduler for scheduler in schedulers if isinstance(scheduler, dict)]
+    is_timed = cfg.train_cfg.get('type') == 'TimedTrainLoop'
     for scheduler in schedulers:
+        follows_progress = scheduler['type'] == 'ProgressLR'
+        if follows_progress and not is_timed:
+            raise InputError(f"ProgressLR needs train_cfg.type='TimedTrainLoop' in {title}.")
+        if key == 'max_minutes' and not (follows_progress or 'end' in scheduler):
+            raise InputError(f'{scheduler["type"]} needs an end, as {title} has no fixed steps.')
         by_epoch = scheduler.get('by_epoch', True)
         if by_epoch and not counts_epochs and not scheduler.get('convert_to_iter_based'):
             raise InputError(

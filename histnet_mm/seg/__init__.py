@@ -9,6 +9,7 @@ from histnet_mm.seg import (
     remedies,
     segmentor,
     special_heads,
+    transforms,
     tta,
     vgg_heads,
 )
@@ -24,6 +25,7 @@ __all__ = [
     'remedies',
     'segmentor',
     'special_heads',
+    'transforms',
     'tta',
     'vgg_heads',
 ]
