@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from histnet_mm.apis.fitting import fit
     from histnet_mm.apis.inferencers import load_inferencer
     from histnet_mm.apis.runs import test, train
     from histnet_mm.caption.inferencer import CaptionInferencer
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from histnet_mm.tasks.configs import load_config
 
 _MODULES = dict(
+    fit='apis.fitting',
     train='apis.runs',
     test='apis.runs',
     load_config='tasks.configs',
@@ -24,6 +26,7 @@ __all__ = [
     'CaptionInferencer',
     'DetInferencer',
     'SegInferencer',
+    'fit',
     'load_config',
     'load_inferencer',
     'test',

@@ -13,6 +13,7 @@ from histnet_mm.cli import (
     demo,
     explain,
     export,
+    fit,
     infer,
     prepare,
     publish,
@@ -34,6 +35,7 @@ class Command(Protocol):
 COMMANDS: dict[str, Command] = {
     'setup': setup,
     'demo': demo,
+    'fit': fit,
     'prepare': prepare,
     'train': train,
     'test': test,

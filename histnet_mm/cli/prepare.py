@@ -62,10 +62,13 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
 
 def run(arguments: Namespace) -> None:
     from histnet_mm.data.prepare import prepare
-    from histnet_mm.data.starter_configs import write_starter_configs
 
     options = reading_options(arguments)
     root, _ = prepare(arguments.kind, arguments.sources, arguments.name, show=print, **options)
-    for config in write_starter_configs(root) if arguments.kind == 'folder' else ():
-        print(f'Train with: histnet-mm train {shlex.quote(str(config))}')
+    if arguments.kind == 'folder':
+        from histnet_mm.models.hardware import suitable_size
+        from histnet_mm.recipes.configs import write_starter_configs
+
+        for config in write_starter_configs(root, suitable_size()):
+            print(f'Train with: histnet-mm train {shlex.quote(str(config))}')
     print(f'Wrote {root}')

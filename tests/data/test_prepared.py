@@ -7,7 +7,7 @@ from data.exporters import put
 from mmengine.config import Config
 
 from histnet_mm.data import parallel
-from histnet_mm.data.starter_configs import write_starter_configs
+from histnet_mm.recipes.configs import write_starter_configs
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_an_older_sets_copy_of_validation_is_no_test_split(data, copied, scored)
 
 @pytest.mark.parametrize('name', ['copy', 'it\'s "a" \\n {{$HOME:x}} {{ _base_.model }} é'])
 def test_a_copied_config_reads_the_copy(data, tmp_path, monkeypatch, name):
-    (config,) = write_starter_configs(data.root)
+    (config,) = write_starter_configs(data.root, 'small')
     copy = shutil.copytree(data.root, tmp_path / name)
     (copy / 'more').mkdir()
     (copy / 'more/child.py').write_text(f"_base_ = '../{config.name}'")

@@ -1,0 +1,1 @@
+"""Write a config that fits a prepared data set. Nothing here imports torch or a host."""
