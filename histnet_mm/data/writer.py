@@ -15,6 +15,7 @@ from histnet_mm.data.faults import Fault
 from histnet_mm.data.image_store import ImageStore, annotated_frame
 from histnet_mm.data.images import Frame, open_picture
 from histnet_mm.data.labels import KINDS, Kind, Labels, Shape
+from histnet_mm.data.palettes import palette_for
 from histnet_mm.data.parallel import map_in_threads
 from histnet_mm.data.prepared import FORMAT
 from histnet_mm.data.report import Report
@@ -22,17 +23,6 @@ from histnet_mm.data.shapes import Painter, Size, placed
 from histnet_mm.data.text import name_key
 from histnet_mm.errors import InputError
 from histnet_mm.files import staging
-
-
-def default_palette(count: int) -> list[list[int]]:
-    """Return PASCAL VOC's colours: the bits of a label are dealt out to the three channels."""
-    return [
-        [
-            sum((label >> 3 * bit + channel & 1) << 7 - bit for bit in range(3))
-            for channel in range(3)
-        ]
-        for label in range(count)
-    ]
 
 
 class Writer:
@@ -56,7 +46,7 @@ class Writer:
         (root / 'masks').mkdir()
 
     def set_classes(self, names: Sequence[str], palette: Sequence | None = None) -> None:
-        self.info |= dict(classes=list(names), palette=list(palette or default_palette(len(names))))
+        self.info |= dict(classes=list(names), palette=list(palette or palette_for(names)))
 
     def set_objects(self, names: Sequence[str], ids: Sequence[int] = ()) -> None:
         self.info['objects'] = list(names)

@@ -8,8 +8,8 @@ from mmdet.registry import DATASETS
 from mmengine.fileio import load
 from mmengine.logging import print_log
 
+from histnet_mm.data.palettes import palette_for
 from histnet_mm.data.prepared import Prepared
-from histnet_mm.data.writer import default_palette
 from histnet_mm.engine.options import refuse_unknown
 from histnet_mm.engine.prepared_split import PreparedSplit
 from histnet_mm.errors import InputError
@@ -58,7 +58,7 @@ class PreparedDetDataset(PreparedSplit, BaseDetDataset):
         self.prepared = Prepared(self.name)
         instances = self.prepared.annotation_file(self.split, 'instances')
         names = self.prepared.info['objects']
-        metainfo = self.describe(self._metainfo, names, default_palette(len(names) + 1)[1:])
+        metainfo = self.describe(self._metainfo, names, palette_for(['background', *names])[1:])
         metainfo['palette'] = [tuple(color) for color in metainfo['palette']]
         if self.test_mode:  # a training set's metainfo goes into checkpoints, so it has no paths
             metainfo['instances_file'] = str(instances.absolute())

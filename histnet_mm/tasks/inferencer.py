@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from histnet_mm.data.images import MAX_PIXELS, read_rgb, visible_files
 from histnet_mm.data.intensity import to_rgb
-from histnet_mm.data.writer import default_palette
+from histnet_mm.data.palettes import palette_in
 from histnet_mm.errors import InputError
 from histnet_mm.tasks.configs import eval_dataset, scope_of
 from histnet_mm.tasks.table import task_of
@@ -123,8 +123,7 @@ class HostInferencer(Inferencer):
         with scope_of(self.cfg):
             self.pipeline = Compose([step for step in steps if 'Load' not in step['type']])
         self.classes = list(self.model.dataset_meta['classes'])
-        palette = self.model.dataset_meta.get('palette')
-        self.palette = palette if isinstance(palette, list) else default_palette(len(self.classes))
+        self.palette = palette_in(self.model.dataset_meta)
 
     @torch.no_grad()
     def samples(self, images: Sequence[np.ndarray], model: Any = None) -> list:

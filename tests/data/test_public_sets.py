@@ -13,9 +13,9 @@ from scipy.io import savemat
 
 from histnet_mm import InputError
 from histnet_mm.data import archives
+from histnet_mm.data.palettes import voc_palette
 from histnet_mm.data.prepare import prepare
 from histnet_mm.data.splits import hold_out
-from histnet_mm.data.writer import default_palette
 
 
 def put(root, name, content=None):
@@ -157,4 +157,4 @@ def test_a_prepared_set_is_never_overwritten(folder):
 
 def test_splits_and_colours_never_change():
     assert hold_out(range(10), 2)[1] == [3, 7]
-    assert default_palette(4) == [[0, 0, 0], [128, 0, 0], [0, 128, 0], [128, 128, 0]]
+    assert voc_palette(4) == [[0, 0, 0], [128, 0, 0], [0, 128, 0], [128, 128, 0]]
