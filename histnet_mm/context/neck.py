@@ -67,6 +67,8 @@ class HistogramNeck(Addition):
             return features
         self._check_levels(features)
         levels, top = list(features), features[-1]
+        # TridentNet's backbone returns the batch once for each of its branches.
+        extents = list(extents) * (len(top) // len(extents)) if extents else ()
         probabilities = self.score(top).float().softmax(1)
         with torch.autocast(top.device.type, enabled=False):
             context = self.encoder(probabilities, top.float(), valid_cells(extents, top))

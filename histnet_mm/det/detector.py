@@ -26,11 +26,7 @@ def _outputs_in_fp32(module: nn.Module, inputs: tuple, outputs: Any) -> Any:
 
 
 class HistDetectorMixin(PrecisionMixin, HistogramNeckMixin):
-    """Give ``precision`` and a ``HistogramNeck`` to any detector that calls ``extract_feat``::
-
-    @MODELS.register_module()
-    class HistMyDetector(HistDetectorMixin, MyDetector): ...
-    """
+    """Give ``precision`` and a ``HistogramNeck`` to any detector that calls ``extract_feat``."""
 
     def __init__(self, **kwargs: Any) -> None:
         check_arguments(type(self), kwargs, 'HistRetinaNet')
@@ -88,13 +84,6 @@ REFUSED = dict(
     'HistNet does not support trackers.',
 )
 register_refusals(MODELS, REFUSED)
-register_variants(
-    MODELS,
-    HistDetectorMixin,
-    [
-        kind
-        for kind in host_classes(detectors, detectors.BaseDetector)
-        if kind.__name__ not in REFUSED
-    ],
-    globals(),
-)
+DETECTORS = host_classes(detectors, detectors.BaseDetector)
+SUPPORTED = [kind for kind in DETECTORS if kind.__name__ not in REFUSED]
+register_variants(MODELS, HistDetectorMixin, SUPPORTED, globals())

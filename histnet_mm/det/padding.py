@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from mmdet.datasets.transforms import Pad
 from mmdet.registry import TRANSFORMS
 from mmdet.structures import DetDataSample
+from mmengine.config import Config
 from torch import Tensor
 
+from histnet_mm.configuration.tree import nested_dicts
 from histnet_mm.context.geometry import Extent, PaddedImages
 
 
@@ -21,6 +23,15 @@ class HistPad(Pad):
     def transform(self, results: dict) -> dict:
         shape = results['img'].shape[:2]
         return dict(super().transform(results), img_shape=shape)
+
+
+def reveal_padding(cfg: Config) -> None:
+    """Replace ``Pad`` by ``HistPad`` in the pipelines of a model that has a histogram neck."""
+    if any(node.get('type') == 'HistogramNeck' for node in nested_dicts(cfg.model)):
+        # RTMDet keeps the pipeline of its last epochs in a hook.
+        for node in nested_dicts([cfg.get('train_dataloader'), cfg.get('custom_hooks')]):
+            if node.get('type') == 'Pad':
+                node['type'] = 'HistPad'
 
 
 def padded_images(pixels: Tensor, samples: list[DetDataSample] | None, test: bool) -> PaddedImages:

@@ -190,7 +190,8 @@ class HistRoIHeadMixin(ContextStagesMixin, BaseRoIHead):
         detections = detect(self.context.predict(stages), rescale)
         if (rcnn_test_cfg or {}).get('report_stages') and len(stages) > 1:
             # A mask branch rescales the final boxes later, but never sees these.
-            by_stage = [detect(logits, rescale or self.with_mask) for logits in stages]
+            with torch.no_grad():  # metainfo is deep-copied, which a graph cannot be
+                by_stage = [detect(logits, rescale or self.with_mask) for logits in stages]
             for final, *alone in zip(detections, *by_stage, strict=True):
                 final.set_metainfo(dict(stages=[stage.to_dict() for stage in alone]))
         return detections
@@ -200,15 +201,9 @@ def _class_targets(
     sampled: list[SamplingResult], background: int, positive_weight: float
 ) -> tuple[Tensor, Tensor]:
     """Return labels and weights (R,). The host's way would code the boxes again, and sync a GPU."""
-    labels = torch.cat(
-        [
-            F.pad(image.pos_gt_labels, (0, len(image.neg_inds)), value=background)
-            for image in sampled
-        ]
-    )
-    return labels, torch.where(
-        labels < background, positive_weight if positive_weight > 0 else 1, 1.0
-    )
+    by_image = [F.pad(s.pos_gt_labels, (0, len(s.neg_inds)), value=background) for s in sampled]
+    labels, weight = torch.cat(by_image), positive_weight if positive_weight > 0 else 1
+    return labels, torch.where(labels < background, weight, 1.0)
 
 
 @MODELS.register_module(['HistRoIHead', 'HistStandardRoIHead'])
@@ -216,13 +211,9 @@ class HistRoIHead(HistRoIHeadMixin, StandardRoIHead):
     """``StandardRoIHead`` with context stages."""
 
 
-SUBCLASSES = 'DoubleHead Dynamic Grid MaskScoring PISA PointRend Trident'.split()
-register_variants(
-    MODELS,
-    HistRoIHeadMixin,
-    [getattr(roi_heads, f'{name}RoIHead') for name in SUBCLASSES],
-    globals(),
-)
+NAMES = 'DoubleHead Dynamic Grid MaskScoring PISA PointRend Trident'.split()
+SUBCLASSES = [getattr(roi_heads, f'{name}RoIHead') for name in NAMES]
+register_variants(MODELS, HistRoIHeadMixin, SUBCLASSES, globals())
 register_refusals(
     MODELS,
     dict(

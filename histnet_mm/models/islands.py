@@ -9,7 +9,7 @@ An island wraps a method of one module. It adds no module, so the state dict kee
 
 import sys
 from functools import cache
-from types import MethodType
+from types import BuiltinMethodType, MethodType, ModuleType
 from typing import Any
 
 import torch
@@ -19,7 +19,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 # What the hosts' heads call the steps from their outputs to losses and to predictions.
 AFTER_THE_NETWORK = ('loss_by_feat', 'predict_by_feat')
 # Host layers that `view` their maps in a way that channels_last does not allow.
-NEED_THE_PLAIN_LAYOUT = ('DCM', 'CenterNetHead', 'CornerHead')
+NEED_THE_PLAIN_LAYOUT = ('CenterNetHead', 'ConvAWS2d', 'ConvWS2d', 'CornerHead', 'DCM', 'GridHead')
 
 
 def in_fp32(values: Any) -> Any:
@@ -41,7 +41,7 @@ class Island:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         args, kwargs = in_fp32((args, kwargs))
         if self.plain:
-            args, kwargs = tree_map_only(Tensor, Tensor.contiguous, (args, kwargs))
+            args, kwargs = tree_map_only(Tensor, _contiguous, (args, kwargs))
         tensors = _tensors((args, kwargs))
         with torch.autocast(tensors[0].device.type if tensors else 'cpu', enabled=False):
             outputs = getattr(type(self.module), self.method)(self.module, *args, **kwargs)
@@ -55,8 +55,11 @@ def _tensors(values: Any) -> list[Tensor]:
     return [value for value in tree_leaves(values) if isinstance(value, Tensor)]
 
 
-def _contiguous(gradient: Tensor | None) -> Tensor | None:
-    return None if gradient is None else gradient.contiguous()
+def _contiguous(tensor: Tensor | None) -> Tensor | None:
+    if tensor is None:  # the gradient of an output that nothing used
+        return None
+    # A one-channel map is contiguous in both layouts, but a convolution goes by its strides.
+    return tensor.to(memory_format=torch.contiguous_format).contiguous()
 
 
 def isolate(module: nn.Module, *methods: str, plain: bool = False) -> None:
@@ -80,7 +83,10 @@ def may_call_a_kernel(kind: type) -> bool:
 
 
 def _is_kernel(value: object) -> bool:
-    owner = value.__self__ if isinstance(value, MethodType) else value  # of `Function.apply`
+    if isinstance(value, ModuleType):
+        return value.__name__.startswith('mmcv.ops')
+    is_method = isinstance(value, MethodType | BuiltinMethodType)  # as `Function.apply` is
+    owner = getattr(value, '__self__', None) if is_method else value
     is_function = isinstance(owner, type) and issubclass(owner, torch.autograd.Function)
     return is_function and owner.__module__.startswith('mmcv.ops')
 

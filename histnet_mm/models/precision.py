@@ -49,16 +49,20 @@ class PrecisionMixin(HasStockForm, BaseModel):
     Args:
         precision: ``'fp32'`` leaves autocast to the caller, so the hosts' ``--amp`` works.
             ``'auto'`` is ``'bf16'`` on a GPU or CPU that has it natively, and otherwise ``'fp32'``.
+        channels_last: False is for a layer of your own that cannot take this layout.
     """
 
-    own_arguments = ('precision',)
+    own_arguments = ('precision', 'channels_last')
 
-    def __init__(self, *args: Any, precision: Precision = 'fp32', **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, precision: Precision = 'fp32', channels_last: bool = True, **kwargs: Any
+    ) -> None:
         if precision not in ('fp32', 'bf16', 'auto'):
             raise InputError(f"precision is {precision!r}; choose 'fp32', 'bf16' or 'auto'.")
         super().__init__(*args, **kwargs)
         self.precision = precision
-        self.to(memory_format=torch.channels_last)
+        self.layout = torch.channels_last if channels_last else torch.contiguous_format
+        self.to(memory_format=self.layout)
         for module in self.modules():
             if type(module) is nn.Conv2d and 1 < module.groups == module.in_channels:
                 module.__class__ = Fp32TrainedDepthwise
@@ -72,7 +76,7 @@ class PrecisionMixin(HasStockForm, BaseModel):
     def in_precision(self, method: Callable[..., Result], inputs: Tensor, *args: Any) -> Result:
         """Call one of the model's methods in its layout and precision, as ``forward`` is."""
         if inputs.ndim == 4:
-            inputs = inputs.contiguous(memory_format=torch.channels_last)
+            inputs = inputs.contiguous(memory_format=self.layout)
         if not self.uses_bf16(inputs.device):
             return method(inputs, *args)
         with torch.autocast(inputs.device.type, torch.bfloat16):

@@ -14,6 +14,16 @@ from histnet_mm.seg.segmentor import HistEncoderDecoder
 POINT_REND_KEYS = ('subdivision_steps', 'subdivision_num_points', 'scale_factor')
 
 
+def check_cascade(model: Any) -> None:
+    """Refuse stages before a cascade's last head. Other segmentors pass."""
+    earlier = model.decode_head[:-1] if isinstance(model, CascadeEncoderDecoder) else ()
+    if any(isinstance(head, HistHeadMixin) for head in earlier):
+        raise InputError(
+            'A cascade tells only its last head where the padding is. '
+            "Put 'Hist' before the type of that head, and of no other."
+        )
+
+
 @MODELS.register_module()
 class HistCascadeEncoderDecoder(HistEncoderDecoder, CascadeEncoderDecoder):
     """``CascadeEncoderDecoder`` with all that ``HistEncoderDecoder`` adds."""
@@ -22,11 +32,7 @@ class HistCascadeEncoderDecoder(HistEncoderDecoder, CascadeEncoderDecoder):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if any(isinstance(head, HistHeadMixin) for head in self.decode_head[:-1]):
-            raise InputError(
-                'A cascade tells only its last head where the padding is. '
-                "Put 'Hist' before the type of that head, and of no other."
-            )
+        check_cascade(self)
 
     @property
     def last_head(self) -> Any:

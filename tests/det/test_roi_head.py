@@ -13,6 +13,7 @@ from mmengine.structures import InstanceData
 from torch.testing import assert_close
 
 import histnet_mm.det  # noqa: F401
+from histnet_mm import InputError
 from histnet_mm.det.roi_extractors import MatmulRoIExtractor
 
 BOXES = [[8, 8, 40, 50], [30, 10, 90, 40]]
@@ -167,3 +168,64 @@ def test_matrix_products_are_roi_align(boxes, ratio, size):
         torch.autograd.grad(pooled.square().sum(), maps)[0] for pooled in (actual, expected)
     ]
     assert_close(*gradients, atol=1e-3, rtol=1e-3)
+
+
+@pytest.fixture
+def cascade(tmp_path):
+    (tmp_path / 'a.py').write_text("_base_ = 'mmdet::_base_/models/cascade-rcnn_r50_fpn.py'")
+    model = Config.fromfile(tmp_path / 'a.py').model
+    model.backbone.update(init_cfg=None, stem_channels=4, base_channels=4)
+    model.neck.in_channels = [16, 32, 64, 128]
+    model.test_cfg.rpn.max_per_img = model.train_cfg.rpn_proposal.max_per_img = 12
+    model.test_cfg.rcnn.update(score_thr=0.01, report_stages=True)
+    for head, train_cfg in zip(model.roi_head.bbox_head, model.train_cfg.rcnn, strict=True):
+        head.update(num_classes=3, fc_out_channels=32)
+        train_cfg.sampler.num = 8
+    model.roi_head.update(type='HistCascadeRoIHead', num_voters=5)
+    return model
+
+
+def test_a_cascades_voters_are_the_same_in_training_and_testing(cascade):
+    model, batch = build(cascade, 'mmdet'), det_batch(BOXES)
+    seen = record_histograms(model)
+    terms = losses(model, batch)
+    losses(model, dict(batch, data_samples=det_batch([[50, 30, 70, 60]])['data_samples']))
+    detect(model, batch)
+    assert_close(seen, [seen[0]] * 3)
+    assert_close(terms['s2.s2.loss_cls'], terms['s2.loss_cls'])
+
+
+def test_a_stage_corrects_the_mean_of_a_cascades_logits_in_full(cascade):
+    model, batch = build(cascade, 'mmdet'), det_batch(BOXES)
+    shift = torch.tensor([2.0, 0, -1, 0])
+    model.roi_head.context.stage2.local.bias.data += shift
+    cascade.roi_head.type, _ = 'CascadeRoIHead', cascade.roi_head.pop('num_voters')
+    stock = build(cascade, 'mmdet')
+    stock.load_state_dict(model.state_dict(), strict=False)
+    (found,) = detect(model, batch)
+    assert_close(found.stages[0]['scores'], detect(stock, batch)[0].scores)
+    for head in stock.roi_head.bbox_head:
+        head.fc_cls.bias.data += shift
+    assert_close(found.scores, detect(stock, batch)[0].scores)
+
+
+@pytest.mark.parametrize('counts', [(0, 0), (0, 3)])
+def test_a_cascade_takes_images_without_proposals(cascade, counts):
+    model, samples = build(cascade, 'mmdet'), det_batch(BOXES, [])['data_samples']
+    head, features = model.roi_head, model.extract_feat(torch.randn(2, 3, 64, 96))
+    boxes = [proposals(count) for count in counts]
+    found = head.predict(features, boxes, samples)
+    assert [len(image) > 0 for image in found] == [count > 0 for count in counts]
+    assert model.parse_losses(head.loss(features, boxes, samples))[0].isfinite()
+
+
+def test_the_plain_head_names_the_one_for_cascades(cascade):
+    cascade.roi_head.type = 'HistRoIHead'
+    with pytest.raises(InputError, match=r'takes no stage_loss_weights.*HistCascadeRoIHead'):
+        build(cascade, 'mmdet')
+
+
+def test_a_stage_weighs_positive_boxes_as_the_host_does(fpn):
+    fpn.train_cfg.rcnn.pos_weight = 3
+    terms = losses(build(histnet(fpn), 'mmdet'), det_batch(BOXES, []))
+    assert_close([terms['s2.loss_cls'], terms['s2.acc']], [terms['loss_cls'], terms['acc']])
