@@ -54,27 +54,27 @@ def read_save(path: str | Path) -> Save:
 
 
 class RunDirectory:
-    """Only the main process makes one, inside :meth:`claim`."""
+    """The main process alone uses it, while it is :meth:`claimed`."""
+
+    record: Record
 
     def __init__(self, path: Path, phases: Sequence[Phase]) -> None:
         self.path, self.phases = path, phases
-        self.record = self._read_record()
 
-    @classmethod
     @contextmanager
-    def claim(cls, path: Path, phases: Sequence[Phase], wait: bool) -> Iterator['RunDirectory']:
+    def claimed(self, wait: bool) -> Iterator[None]:
         """Keep other runs out until the block ends or the process dies, and clear up after them."""
-        lock = FileLock(path / '.lock', timeout=-1 if wait else 0)
+        lock = FileLock(self.path / '.lock', timeout=-1 if wait else 0)
         try:
             lock.acquire()
         except Timeout:
             raise InputError(
-                f'Another run is training in {path}. Wait for it, or choose another --work-dir.'
+                f'Another run is training in {self.path}. Wait, or choose another --work-dir.'
             ) from None
         try:
-            directory = cls(path, phases)
-            directory._remove_leftovers()
-            yield directory
+            self.record = self._read_record()
+            self._remove_leftovers()
+            yield
         finally:
             lock.release()
 
@@ -110,7 +110,7 @@ class RunDirectory:
             root = fileio.join_path(root, f'{self.path.name}-{self.record.id}')
         return dict(out_dir=out_dir, filename_tmpl=hook.get('filename_tmpl'), saves_root=root)
 
-    def place(self, name: str) -> dict:
+    def _place(self, name: str) -> dict:
         """Return where a phase's periodic saves are."""
         if name in self.record.phases:
             return self.record.phases[name]
@@ -119,7 +119,7 @@ class RunDirectory:
 
     def _periodic_save(self, name: str) -> str | None:
         """Return a phase's last save. ``last_checkpoint`` is no guide: a kill can empty it."""
-        place, folder = self.place(name), str(self.path / name)
+        place, folder = self._place(name), str(self.path / name)
         if place.get('saves_root'):
             folder = fileio.join_path(place['saves_root'], Path(folder).name)
         if not fileio.isdir(folder):
@@ -161,7 +161,7 @@ class RunDirectory:
     def _check_place(self, name: str) -> None:
         for phase in (phase for phase in self.phases if phase.name == name):
             for key in ('out_dir', 'filename_tmpl'):
-                now, then = self._configured_place(phase)[key], self.place(name)[key]
+                now, then = self._configured_place(phase)[key], self._place(name)[key]
                 if now != then:
                     raise InputError(
                         f'default_hooks.checkpoint.{key} is {now!r}, and was {then!r} for the run '
@@ -185,7 +185,7 @@ class RunDirectory:
         if is_fresh:
             self.record = Record(self.record.id or uuid.uuid4().hex[:8], load_from)
         self.record.phases = {
-            phase.name: self.place(phase.name)
+            phase.name: self._place(phase.name)
             if phase.name in started
             else self._configured_place(phase)
             for phase in self.phases

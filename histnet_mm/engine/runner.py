@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from mmengine.config import Config
 from mmengine.device import get_device
-from mmengine.dist import barrier
 from mmengine.registry import RUNNERS
 from torch import nn
 
@@ -64,20 +63,13 @@ class HistRunner(PhaseRunner):
             is_shared: Other runs build on this one. So wait for whichever is training it, and
                 accept what it holds only if its settings are exactly these.
         """
-        with self.running(), ExitStack() as claimed:
+        with self.running(), ExitStack() as held:
             phases = plan_phases(self.cfg)
             self._check_edits(phases)
-            directories: list[RunDirectory] = []
-
-            def claim() -> Agenda:
-                claim = RunDirectory.claim(Path(self.work_dir), phases, wait=is_shared)
-                directories.append(claimed.enter_context(claim))
-                resume = self._resume or is_shared
-                return survey(
-                    directories[0], self._load_from and str(self._load_from), resume, not is_shared
-                )
-
-            agenda = on_main_process(claim)
+            directory = RunDirectory(Path(self.work_dir), phases)
+            on_main_process(lambda: held.enter_context(directory.claimed(wait=is_shared)))
+            start, resume = self._load_from and str(self._load_from), self._resume or is_shared
+            agenda = on_main_process(lambda: survey(directory, start, resume, not is_shared))
             if agenda.jobs:
                 self.keep_config()
                 self.before_phases(agenda.jobs[0])
@@ -86,7 +78,7 @@ class HistRunner(PhaseRunner):
                 self.model = self._phase_model(phases[-1], is_last=True)
             for job in agenda.jobs:
                 self._train_job(phases, job, agenda)
-            on_main_process(lambda: directories[0].finish())
+            on_main_process(directory.finish)
             self._load_final_weights()
         return self.model
 
@@ -133,7 +125,6 @@ class HistRunner(PhaseRunner):
 
     def _load_final_weights(self) -> None:
         """Leave the model as ``final.pth`` has it, which with ``EMAHook`` is the average."""
-        barrier()
         self._load_from, self._resume = str(Path(self.work_dir, FINAL)), False
         weights = saved_weights(read_checkpoint(self._load_from))
         unwrap(self.model).load_state_dict(weights, strict=False)

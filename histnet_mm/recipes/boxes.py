@@ -12,6 +12,7 @@ from histnet_mm.recipes.common import (
     Length,
     Recipe,
     Size,
+    adamw,
     multiple,
     shipped_base,
     two_phases,
@@ -154,16 +155,7 @@ val_dataloader = dict(
 test_dataloader = dict(val_dataloader, dataset=dict(scored, split='test'))
 val_evaluator = test_evaluator = dict(type='StageMetric', metric=dict(type='CocoMetric'))
 
-optim_wrapper = dict(
-    type='OptimWrapper',
-    optimizer=dict(type='AdamW', lr=1e-3, weight_decay=0.05, fused=True),
-    paramwise_cfg=dict(
-        custom_keys={{
-            'backbone': dict(lr_mult={backbone.rate_share}),
-            'encoder.histogram': dict(lr_mult=0.1, decay_mult=0),
-        }}
-    ),
-)
+{adamw(1e-3, 0.05, backbone.rate_share)}
 {two_phases(length, 'coco/bbox_mAP')}"""
     if starts_shipped:
         body += f"phases[0]['load_from'] = {SHIPPED!r}\n"

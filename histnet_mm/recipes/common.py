@@ -93,3 +93,17 @@ phases = [
 ]
 default_hooks = dict(checkpoint=dict(interval=200), samples=dict(count=0))
 """
+
+
+def adamw(rate: float, decay: float, backbone_share: float) -> str:
+    return f"""\
+optim_wrapper = dict(
+    type='OptimWrapper',
+    optimizer=dict(type='AdamW', lr={rate}, weight_decay={decay}, fused=True),
+    paramwise_cfg=dict(
+        custom_keys={{
+            'backbone': dict(lr_mult={backbone_share}),
+            'encoder.histogram': dict(lr_mult=0.1, decay_mult=0),
+        }}
+    ),
+)"""

@@ -1,7 +1,4 @@
-"""A segmentor for a set of masks.
-
-Shapes: K classes.
-"""
+"""A segmentor for a set of masks."""
 
 import textwrap
 from typing import NamedTuple
@@ -9,21 +6,21 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from histnet_mm.data.prepared import VOID, Prepared
+from histnet_mm.data.prepared import Prepared
 from histnet_mm.recipes.backbones import BACKBONES
 from histnet_mm.recipes.common import (
     Length,
     Recipe,
     Size,
+    adamw,
     multiple,
     shipped_base,
     spread,
     two_phases,
     validation_subset,
 )
+from histnet_mm.recipes.mask_facts import measure
 
-MEASURED_MASKS = 200
-MOST_LEANING = 0.15
 THIN_ENOUGH = 16
 """Images are shrunk until the thinner classes are about this many pixels across."""
 LONGEST_WHOLE = 768
@@ -43,50 +40,6 @@ SCALES: dict[Size, Scale] = {
     'medium': Scale(256, 4, 96, 64, 8),
     'large': Scale(512, 8, 256, 128, 200),
 }
-
-
-class MaskFacts(NamedTuple):
-    short_side: float
-    long_side: float
-    shares: np.ndarray
-    """Each class's share of the labelled pixels, (K,)."""
-    thickness: float
-    """How many pixels across the thinner classes are."""
-    is_overhead: bool
-    """Whether any class may be anywhere, as from the air or a microscope. A photo has an up, or
-    its subject in the middle."""
-
-
-def measure(data: Prepared) -> MaskFacts:
-    count, sides = len(data.info['classes']), []
-    areas, upper, middle, edges = np.zeros((4, count))
-
-    def tally(labels: np.ndarray) -> np.ndarray:
-        return np.bincount(labels.ravel(), minlength=VOID + 1)[:count]
-
-    for _, name in spread(data.annotations('train', 'masks'), MEASURED_MASKS):
-        with Image.open(data.root / 'masks' / name) as file:
-            mask = np.asarray(file)
-        sides.append(sorted(mask.shape))
-        rows, columns = (round(side * (1 - 0.5**0.5) / 2) for side in mask.shape)
-        areas += tally(mask)
-        upper += tally(mask[: len(mask) // 2])
-        middle += tally(mask[rows : len(mask) - rows, columns : mask.shape[1] - columns])
-        for before, after in ((mask[:-1], mask[1:]), (mask[:, :-1], mask[:, 1:])):
-            differs = before != after
-            edges += tally(before[differs]) + tally(after[differs])
-    short_side, long_side = np.median(sides, axis=0)
-    # A strip's area is its width times half its outline.
-    widths = [2 * area / edge for area, edge in zip(areas, edges, strict=True) if edge]
-    # Both parts are half of an image.
-    leanings = np.abs(2 * np.stack([upper, middle])[:, areas > 0] / areas[areas > 0] - 1)
-    return MaskFacts(
-        short_side,
-        long_side,
-        shares=areas / max(areas.sum(), 1),
-        thickness=float(np.quantile(widths or [short_side], 0.2)),
-        is_overhead=bool(leanings.size and leanings.mean(1).max() < MOST_LEANING),
-    )
 
 
 def class_weights(shares: np.ndarray) -> list[float]:
@@ -194,16 +147,7 @@ val_dataloader = dict(
 test_dataloader = dict(val_dataloader, dataset=dict(dataset, split='test', pipeline=test_pipeline))
 val_evaluator = test_evaluator = dict(type='StageIoUMetric')
 
-optim_wrapper = dict(
-    type='OptimWrapper',
-    optimizer=dict(type='AdamW', lr=2e-3, weight_decay=0.01, fused=True),
-    paramwise_cfg=dict(
-        custom_keys={{
-            'backbone': dict(lr_mult={backbone.rate_share}),
-            'encoder.histogram': dict(lr_mult=0.1, decay_mult=0),
-        }}
-    ),
-)
+{adamw(2e-3, 0.01, backbone.rate_share)}
 {two_phases(length, 'mIoU')}"""
     resolution = 'native resolution' if factor == 1 else f'{factor:.0%} of their size'
     choices = [

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 import torch
 from helpers import CONFIGS, Recorder, runner_of
+from mmengine.config import Config
+from mmengine.runner import Runner
 
 from histnet_mm import InputError, config_path
 from histnet_mm.apis import train
@@ -115,3 +117,18 @@ def test_the_hosts_inferencers_run_the_shipped_models(task):
         )
         for theirs in (by_class['bboxes'][0], sample.pred_instances.bboxes[0]):
             np.testing.assert_allclose(theirs, ours.boxes[0], atol=2)
+
+
+def test_mmsegs_own_runner_refuses_what_ours_would(trained, tmp_path):
+    """mmseg's test.py builds this runner, whatever the config's runner_type."""
+
+    def test(weights, options=None):
+        cfg = Config.fromfile(config_path(CONFIGS['seg']))
+        cfg.merge_from_dict(dict(work_dir=str(tmp_path), load_from=str(weights)) | (options or {}))
+        cfg.default_hooks.checkpoint = dict(type='CheckpointHook')
+        return Runner.from_cfg(cfg).test()
+
+    with pytest.raises(InputError, match='another model'):
+        test(trained('det')[1])
+    with pytest.raises(InputError, match='only a variable'):
+        test(trained('seg')[1], {'test_pipeline.0.to_float32': True})
