@@ -54,6 +54,12 @@ def cache_root() -> Path:
     return folder if folder.is_absolute() and is_writable(folder) else _private_folder()
 
 
+def make_up_for_no_home() -> None:
+    """Name a cache for a user whom the system does not know, or importing mmengine would raise."""
+    if not (os.environ.get('XDG_CACHE_HOME') or os.path.isabs(os.path.expanduser('~'))):
+        os.environ['XDG_CACHE_HOME'] = str(_private_folder())
+
+
 def is_writable(folder: Path) -> bool:
     """Say whether files can be written in a folder, once it has been made."""
     existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))

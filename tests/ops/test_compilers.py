@@ -78,3 +78,18 @@ def test_the_cache_is_never_a_folder_that_others_could_write(tmp_path, monkeypat
     assert private == paths.cache_root() == tmp_path / f'histnet_mm-{os.getuid()}'
     private.chmod(0o777)
     assert paths.cache_root() != private and paths.cache_root().stat().st_mode & 0o777 == 0o700
+
+
+UNKNOWN_USER = """
+import os, pwd
+pwd.getpwuid = {}.__getitem__
+import histnet_mm, mmengine
+print(os.environ['XDG_CACHE_HOME'])
+"""
+
+
+@pytest.mark.skipif(os.name != 'posix', reason='has a user missing from the password database')
+def test_mmengine_imports_for_a_user_whom_the_system_does_not_know(tmp_path):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(('XDG', 'HOME'))}
+    cache = run('-c', UNKNOWN_USER, env=environment | dict(TMPDIR=str(tmp_path))).strip()
+    assert cache == str(tmp_path / f'histnet_mm-{os.getuid()}')
