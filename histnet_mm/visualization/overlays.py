@@ -2,14 +2,17 @@
 
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from histnet_mm.results import Detections
 
 LONG_SIDE = 640
-FONT = ImageFont.load_default(15)
+# Pillow's own font has no accents and no Cyrillic.
+FONT = ImageFont.truetype(Path(matplotlib.get_data_path(), 'fonts/ttf/DejaVuSans.ttf'), 14)
 LINE = 20
 MIN_SCORE = 0.5
 
