@@ -13,6 +13,7 @@ from histnet_mm.configuration.tree import nested_dicts
 from histnet_mm.errors import InputError
 from histnet_mm.files import replacing
 from histnet_mm.tasks.configs import load_config
+from histnet_mm.tasks.report_hook import ReportHook, ScoredFilesHook
 from histnet_mm.tasks.table import task_of
 from histnet_mm.tasks.trained import config_and_weights
 
@@ -62,6 +63,7 @@ def test(
     show_dir: str | None = None,
     wait_time: float = 2,
     launcher: str = 'none',
+    report: str | Path | None = None,
 ) -> dict[str, float]:
     """Score a checkpoint on the test split. The scores also go to the run's ``scores.json``.
 
@@ -69,6 +71,7 @@ def test(
         config: A config, or a run's folder, which needs no ``checkpoint``.
         out: Where to keep predictions: a folder of masks, a ``.pkl`` of detections, or a ``.json``
             of captions.
+        report: A folder for ``scores.json`` and ``report.html``. It may be the run's own.
     """
     cfg, checkpoint = config_and_weights(config, checkpoint, options)
     if checkpoint is None:
@@ -88,7 +91,10 @@ def test(
         cfg.model = dict(cfg.tta_model, module=cfg.model)
     if out:
         task.keep_predictions(cfg, out)
+    hooks = [ScoredFilesHook(cfg), *([ReportHook(cfg, report)] if report else [])]
     runner = RUNNERS.build(cfg)
+    for hook in hooks:
+        runner.register_hook(hook)
     scores = runner.test()
     if is_main_process():
         with replacing(Path(runner.log_dir, 'scores.json')) as partial:

@@ -10,6 +10,7 @@ from mmengine.config import Config
 from histnet_mm.caption import pictures
 from histnet_mm.caption.chain import sized_model
 from histnet_mm.caption.inferencer import CaptionInferencer
+from histnet_mm.caption.report import CaptionReporter
 from histnet_mm.tasks.interface import LOADERS, Task
 from histnet_mm.tasks.run_folder import dumped_configs
 from histnet_mm.visualization.figures import Panels
@@ -18,6 +19,7 @@ from histnet_mm.visualization.scenes import Scene
 
 class Captioning(Task):
     inferencer = CaptionInferencer
+    reporter = CaptionReporter
     demo_configs: ClassVar = {'captioner': 'captioner_tiny_scenes'}
 
     def mend(self, cfg: Config) -> None:

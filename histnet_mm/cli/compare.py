@@ -10,15 +10,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         'files',
         nargs='+',
         metavar='MODEL CONTROL',
-        help='a pair for each seed: .npy from test_evaluator.areas_file, or .pkl from test --out',
+        help='a pair for each seed: folders from test --report, such as two runs; .npy files from '
+        'test_evaluator.areas_file; or .pkl files from test --out',
     )
     parser.add_argument('--data', default='voc2007', help='the prepared data set of .pkl files')
     parser.add_argument('--resamples', type=int, default=1000)
+    parser.add_argument('--report', metavar='FOLDER', help='add the gain to the report in FOLDER')
 
 
 def run(arguments: Namespace) -> None:
     from histnet_mm.apis.compare import gains
+    from histnet_mm.apis.report import add_gains
 
-    for name, gain in gains(arguments.files, arguments.data, arguments.resamples).items():
-        difference = f'{gain.model - gain.control:+.2f} [{gain.low:+.2f}, {gain.high:+.2f}]'
-        print(f'{name}: {gain.model:.2f} against {gain.control:.2f}, {difference}')
+    found = gains(arguments.files, arguments.data, arguments.resamples)
+    for name, gain in found.items():
+        print(f'{name}: {gain}')
+    if arguments.report:
+        add_gains(arguments.report, found)

@@ -7,9 +7,12 @@ import numpy as np
 from mmdet.models import BBoxHead
 from mmengine.config import Config
 
+from histnet_mm.configuration.tree import nested_dicts
 from histnet_mm.det import export, pictures
 from histnet_mm.det.inferencer import DetInferencer
+from histnet_mm.det.matching import MatchedSet
 from histnet_mm.det.metric import wrap_host_metrics
+from histnet_mm.det.report import DetReporter
 from histnet_mm.det.reweighted import ReweightedDetections
 from histnet_mm.export.base_only import export_base
 from histnet_mm.tasks.interface import ScoredImages, Task
@@ -20,6 +23,7 @@ from histnet_mm.visualization.scenes import Scene
 
 class Detection(Task):
     inferencer = DetInferencer
+    reporter = DetReporter
     demo_configs: ClassVar = {
         'HistNet': 'histnet-faster-rcnn_tiny_scenes',
         'base alone': 'faster-rcnn_tiny_scenes',
@@ -45,6 +49,13 @@ class Detection(Task):
 
     def keep_pictures(self, cfg: Config, folder: str) -> None:
         cfg.default_hooks.visualization.test_out_dir = str(Path(folder).absolute())
+
+    def scored_files(self, cfg: Config) -> list[Path]:
+        metrics = nested_dicts(cfg.test_evaluator)
+        return [Path(each['out_file_path']) for each in metrics if 'out_file_path' in each]
+
+    def read_reported(self, arrays: dict[str, np.ndarray], folder: Path) -> ScoredImages:
+        return MatchedSet(arrays, folder)
 
     def read_scored(self, path: Path, data: str) -> ScoredImages:
         return ReweightedDetections(path, data)

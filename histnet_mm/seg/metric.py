@@ -6,7 +6,7 @@ Shapes: I images, S outputs (the final one, then the stages), K classes.
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -29,6 +29,18 @@ def scores_from_areas(areas: np.ndarray) -> dict[str, float]:
         mAcc=100 * np.mean(correct[true > 0] / true[true > 0]),
         mIoU=100 * np.mean(correct[union > 0] / union[union > 0]),
     )
+
+
+def is_void(label: Tensor, classes: int, ignore_index: int) -> Tensor:
+    return (label == ignore_index) | ((label == VOID) & (classes <= VOID))
+
+
+def confusion_matrix(predicted: Tensor, label: Tensor, classes: int, ignore_index: int) -> Tensor:
+    """Count the labelled pixels (K, K) by their true and their predicted class."""
+    rows = torch.where(is_void(label, classes, ignore_index), classes, label).long()
+    pairs = (rows * classes + predicted.long()).flatten()
+    counts = pairs.bincount(minlength=(classes + 1) * classes)[: classes * classes]
+    return counts.view(classes, classes).cpu().double()
 
 
 @METRICS.register_module()
@@ -58,11 +70,7 @@ class StageIoUMetric(IoUMetric):
         pred_label: Tensor, label: Tensor, num_classes: int, ignore_index: int
     ) -> tuple[Tensor, ...]:
         """Count in integers with one pass; the host's fp32 totals lose pixels past 2**24."""
-        is_void = (label == ignore_index) | ((label == VOID) & (num_classes <= VOID))
-        rows = torch.where(is_void, num_classes, label).long()
-        pairs = (rows * num_classes + pred_label.long()).flatten()
-        confusion = pairs.bincount(minlength=(num_classes + 1) * num_classes).cpu().double()
-        confusion = confusion.view(-1, num_classes)[:num_classes]
+        confusion = confusion_matrix(pred_label, label, num_classes, ignore_index)
         correct, predicted, true = confusion.diag(), confusion.sum(0), confusion.sum(1)
         return correct, predicted + true - correct, predicted, true
 
@@ -126,16 +134,20 @@ class StageIoUMetric(IoUMetric):
 
 
 class ReweightedAreas:
-    """The scores of an ``areas_file``'s final output, under any weighting of the images."""
+    """The scores of pixel counts (I, 3, K), under any weighting of the images."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, areas: np.ndarray, path: Path) -> None:
+        self.path, self.areas, self.truth = path, areas, areas[:, 2]
+
+    @classmethod
+    def of_areas_file(cls, path: Path) -> Self:
         try:
             areas = np.asarray(np.load(path))
         except (ValueError, EOFError) as error:
             raise InputError(f'{path} is truncated, or no areas_file of a test.') from error
         if areas.ndim != 4 or areas.shape[2] != 3:
             raise InputError(f'{path} has the shape {areas.shape}, so it is no areas_file.')
-        self.path, self.areas, self.truth = path, areas[:, 0], areas[:, 0, 2]
+        return cls(areas[:, 0], path)
 
     def scores(self, weights: np.ndarray) -> dict[str, float]:
         """Count each image as many times as ``weights`` (I,) says."""

@@ -12,6 +12,7 @@ from histnet_mm.seg import export, pictures, remedies
 from histnet_mm.seg.heads import mend_heads
 from histnet_mm.seg.inferencer import SegInferencer
 from histnet_mm.seg.metric import ReweightedAreas
+from histnet_mm.seg.report import SegReporter
 from histnet_mm.tasks.interface import ScoredImages, Task, reads_prepared_data
 from histnet_mm.tasks.trained import named_classes
 from histnet_mm.visualization.figures import Panels
@@ -20,6 +21,7 @@ from histnet_mm.visualization.scenes import Scene
 
 class Segmentation(Task):
     inferencer = SegInferencer
+    reporter = SegReporter
     demo_configs: ClassVar = {'HistNet': 'histnet-fcn_tiny_scenes', 'base alone': 'fcn_tiny_scenes'}
 
     def mend(self, cfg: Config) -> None:
@@ -47,8 +49,15 @@ class Segmentation(Task):
         evaluator = cfg.test_evaluator
         (evaluator[0] if isinstance(evaluator, list) else evaluator)['output_dir'] = out
 
+    def scored_files(self, cfg: Config) -> list[Path]:
+        names = filter(None, (each.get('areas_file') for each in nested_dicts(cfg.test_evaluator)))
+        return [Path(f'{str(name).removesuffix(".npy")}.npy') for name in names]  # as NumPy saves
+
+    def read_reported(self, arrays: dict[str, np.ndarray], folder: Path) -> ScoredImages:
+        return ReweightedAreas(arrays['areas'], folder)
+
     def read_scored(self, path: Path, data: str) -> ScoredImages:
-        return ReweightedAreas(path)
+        return ReweightedAreas.of_areas_file(path)
 
     def export_base(self, cfg: Config, model: Any, folder: Path) -> None:
         export_base(cfg, model, folder, export.stock_test_setup(cfg, model))

@@ -15,6 +15,7 @@ from histnet_mm.errors import InputError
 
 if TYPE_CHECKING:
     from histnet_mm.tasks.inferencer import Inferencer
+    from histnet_mm.tasks.reporter import Reporter
     from histnet_mm.visualization.figures import Panels
 
 LOADERS = ('train_dataloader', 'val_dataloader', 'test_dataloader')
@@ -38,6 +39,7 @@ class Task(ABC):
     """Segmentation, detection or captioning. Each package's ``task.py`` has one, as ``TASK``."""
 
     inferencer: ClassVar[type['Inferencer']]
+    reporter: ClassVar[type['Reporter']]
 
     # Runs
 
@@ -78,6 +80,14 @@ class Task(ABC):
     def keep_pictures(self, cfg: Config, folder: str) -> None:
         """Make the visualisation hook write to ``folder``."""
         cfg.visualizer.save_dir = folder
+
+    def scored_files(self, cfg: Config) -> list[Path]:
+        """Return the files that a test's evaluator writes and ``read_scored`` reads."""
+        return []
+
+    def read_reported(self, arrays: dict[str, np.ndarray], folder: Path) -> ScoredImages:
+        """Take a report's ``Findings.per_image`` for ``histnet-mm compare``."""
+        raise InputError(f'{folder}: compare takes the results of a segmentor or a detector.')
 
     def read_scored(self, path: Path, data: str) -> ScoredImages:
         """Read a test's file for ``histnet-mm compare``."""

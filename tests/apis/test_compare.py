@@ -93,3 +93,9 @@ def test_detections_score_as_in_the_host_and_a_zero_weight_drops_an_image(scenes
     expected, _ = eval_map(found[1:], truths[1:], **options)
     actual = ReweightedDetections(tmp_path / 'a.pkl', str(scenes)).scores(weights)['mAP']
     assert 0 < expected < 1 and actual == pytest.approx(100 * expected)
+
+
+def test_files_without_a_training_record_are_compared_with_one_warning(compare, caplog):
+    assert compare([52], [50]).startswith('aAcc: 52.00')
+    (warning,) = caplog.messages
+    assert 'cannot be checked' in warning and '0.npy' in warning and '1.npy' in warning

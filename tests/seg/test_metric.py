@@ -49,7 +49,7 @@ def test_a_void_split_has_no_score(options, tmp_path, capsys, monkeypatch):
     assert evaluate(metric, labels * 0, labels, labels * 0) == {}
     assert 'all pixels of the 2 images are void' in capsys.readouterr().out
     with pytest.raises(InputError, match='0 of its 2 images have labels'):
-        ReweightedAreas(tmp_path / 'a.npy').scores(np.ones(2))
+        ReweightedAreas.of_areas_file(tmp_path / 'a.npy').scores(np.ones(2))
 
 
 def test_a_wholly_wrong_prediction_scores_zero_but_has_no_f_score():
