@@ -146,3 +146,14 @@ def test_a_file_cut_anywhere_is_refused_or_whole(tmp_path, name):
 def test_a_link_to_a_folder_above_is_not_followed_for_ever(folder):
     (folder / 'images/again').symlink_to(folder)
     assert [path.name for path in visible_files(folder)] == ['a.jpg', 'b.jpg']
+
+
+def test_a_turned_tiff_meets_the_rotation_guard(captioned, folder, prepared):
+    pixels = np.arange(6, dtype='u1').reshape(2, 3, 1)
+    for name in 'ab':
+        raw_tiff(captioned / f'{name}.tif', pixels, 1, turn=3)
+        (captioned / f'{name}.txt').write_text('0 0.5 0.5 0.5 0.5')
+    with pytest.raises(InputError, match='--exif'):
+        prepared()
+    for frame, expected in dict(stored=pixels, upright=pixels[::-1, ::-1]).items():
+        assert (read_rgb(prepared(exif=frame).root / 'images/a.png') == expected).all()
