@@ -12,6 +12,7 @@ from histnet_mm.checkpoints.zoo import find_weights
 from histnet_mm.configuration.tree import nested_dicts
 from histnet_mm.errors import InputError
 from histnet_mm.files import replacing
+from histnet_mm.paths import is_writable
 from histnet_mm.tasks.configs import load_config
 from histnet_mm.tasks.report_hook import ReportHook, ScoredFilesHook
 from histnet_mm.tasks.table import task_of
@@ -77,6 +78,8 @@ def test(
     if checkpoint is None:
         raise InputError(f"{cfg.filename} needs a checkpoint to test. Give one, or a run's folder.")
     cfg = _runner_config(cfg, work_dir, launcher)
+    if not is_writable(Path(cfg.work_dir).absolute()):
+        raise InputError(f'No log can be written in {cfg.work_dir}. Choose another --work-dir.')
     cfg.load_from, cfg.resume, task = find_weights(str(checkpoint)), False, task_of(cfg)
     if show or show_dir:
         _draw_every_image(cfg, show, wait_time)

@@ -89,10 +89,7 @@ class SegReporter(Reporter):
         if not counts:
             return None
         first, second = np.sum(counts, 0)
-        used = first + second > 0
-        return Thresholds(
-            np.flatnonzero(used) / THRESHOLDS, second[used], first[used], second.sum()
-        )
+        return Thresholds(np.arange(THRESHOLDS) / THRESHOLDS, second, first, second.sum())
 
     def _classes_section(self, areas: np.ndarray, stage_1: np.ndarray | None) -> Html:
         (correct, predicted, true), ious = areas, _ious(areas)

@@ -64,13 +64,14 @@ def _entries(log: Path) -> Iterator[dict]:
 def curves_section(curves: Curves, wanted: Mapping[str, tuple[str, float]]) -> Html | None:
     """Draw the loss and the ``wanted`` scores, as ``Reporter.curves`` gives them."""
     loss = {step: entry['loss'] for step, entry in curves.training.items() if 'loss' in entry}
-    scores: dict[str, dict] = {}
+    scores: dict[str, dict] = {title: {} for title, _ in wanted.values()}
     for step, entry in curves.validation.items():
         for key, value in entry.items():
             ending = key.rpartition('/')[2]
             if ending in wanted and not re.match(r's\d+\.', key):
                 title, factor = wanted[ending]
-                scores.setdefault(title, {})[step] = factor * value
+                scores[title][step] = factor * value
+    scores = {title: points for title, points in scores.items() if points}
     lines = {'Training loss': dict(loss=loss) if loss else {}, 'Validation scores': scores}
     drawn = [charts.over_steps(title, each, curves.phases) for title, each in lines.items() if each]
     explanation = (

@@ -49,7 +49,8 @@ class ReportFolder:
         for name, (model, control, low, high) in gains.items():
             added = dict(control=control, gain=model - control, gain_low=low, gain_high=high)
             scores |= {f'{name}_{part}': round(value, 2) for part, value in added.items()}
-        self.write(scores, with_gains(html, gains))
+        in_order = {name: gains[name] for name in (*scores, *gains) if name in gains}
+        self.write(scores, with_gains(html, in_order))
 
     def write_per_image(self, arrays: Mapping[str, Any], about: dict, weights: str) -> None:
         """Keep the arrays with what ``about`` says of them. Without any, keep no older ones."""

@@ -24,19 +24,23 @@ class Thresholds:
         self.precision = 100 * hits / np.maximum(hits + misses, 1)
         self.recall = 100 * hits / max(wanted, 1)
         self.f1 = 200 * hits / np.maximum(hits + misses + wanted, 1)
-        self.best = float(self.thresholds[self.f1.argmax()])
+        tied = np.flatnonzero(self.f1 == self.f1.max())
+        self.row = int(tied[len(tied) // 2])
+        self.best = float(self.thresholds[self.row])
 
     def scores(self) -> dict[str, float]:
         """Return the best threshold, and the percentages at it."""
         columns = dict(precision=self.precision, recall=self.recall, F1=self.f1)
-        at_best = {name: round(column[self.f1.argmax()], 2) for name, column in columns.items()}
+        at_best = {name: round(column[self.row], 2) for name, column in columns.items()}
         return dict(threshold=self.best, **at_best)
 
     def section(self, meaning: str, split: str) -> Html:
         scores = self.scores()
         figures = {'best threshold': f'{scores.pop("threshold"):.3g}'}
         figures |= {f'{name} (%)': tables.number(value) for name, value in scores.items()}
-        drawn = charts.precision_and_recall(self.thresholds, self.precision, self.recall, self.f1)
+        drawn = charts.precision_and_recall(
+            self.thresholds, self.precision, self.recall, self.f1, self.row
+        )
         return section(
             'Precision and recall',
             f'{meaning} The best threshold has the highest F1. It was chosen on these same '

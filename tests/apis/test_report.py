@@ -135,6 +135,20 @@ def test_a_folder_that_cannot_be_written_is_refused_before_the_test(trained, tmp
     with pytest.raises(InputError, match='No report can be written'):
         score(*trained('seg'), tmp_path / 'work', report=tmp_path / 'file')
     assert not (tmp_path / 'work').exists()
+    with pytest.raises(InputError, match='another --work-dir'):
+        score(*trained('seg'), tmp_path / 'file')
+
+
+def test_a_detector_that_finds_nothing_scores_zero(trained, tmp_path):
+    score(*trained('det'), tmp_path, {'model.test_cfg.rcnn.score_thr': 1.0}, report=tmp_path)
+    page = Page(tmp_path)
+    assert page.scores['mAP50'] == page.scores['mAP50-95'] == 0
+    assert 'threshold' not in page.scores and 'The worst images' in page.texts
+
+
+def test_a_convnet_gets_its_scores(trained, tmp_path):
+    evaluated = score(trained('caption')[1].parent / 'ml', work_dir=tmp_path, report=tmp_path)
+    assert Page(tmp_path).scores['mAP'] == pytest.approx(evaluated['mAP'], abs=1e-4)
 
 
 @pytest.mark.parametrize(('task', 'key'), [('seg', 'mIoU'), ('det', 'mAP50')])

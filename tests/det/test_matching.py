@@ -81,3 +81,8 @@ def test_the_best_threshold_splits_no_tie():
     right = np.array([1, 1, 0, 0, 0, 0, 1])
     thresholds = Thresholds(np.array([0.9, 0.5, 0.5, 0.5, 0.5, 0.5, 0.2]), right, 1 - right, 3)
     assert thresholds.scores() == dict(threshold=0.2, precision=42.86, recall=100, F1=60)
+
+
+def test_of_equally_good_thresholds_the_middle_one_is_best():
+    right, wrong = np.array([0, 0, 0, 5]), np.array([5, 0, 0, 0])
+    assert Thresholds(np.arange(4) / 4, right, wrong, 5).best == 0.5

@@ -69,10 +69,9 @@ def over_steps(title: str, series: Series, phases: Mapping[str, tuple[int, int]]
 
 
 def precision_and_recall(
-    thresholds: np.ndarray, precision: np.ndarray, recall: np.ndarray, f1: np.ndarray
+    thresholds: np.ndarray, precision: np.ndarray, recall: np.ndarray, f1: np.ndarray, best: int
 ) -> list[Html]:
-    """Draw percentages against each other and against the threshold, marking the best F1."""
-    best = int(f1.argmax())
+    """Draw percentages against each other and against the threshold, and mark one row."""
     cells = np.stack([200 * thresholds, 2 * precision, 2 * recall]).round()
     drawn = np.diff(cells, prepend=-1).any(0)  # of a million points, most would coincide
     x, precisions, recalls, f1s = (column[drawn] for column in (thresholds, precision, recall, f1))
@@ -86,7 +85,7 @@ def precision_and_recall(
 
     def by_threshold(axes: Axes) -> None:
         for label, values in dict(precision=precisions, recall=recalls, F1=f1s).items():
-            axes.plot(x, values, label=label, lw=1.6)
+            axes.plot(x, values, label=label, lw=1.6, drawstyle='steps-post')
         axes.axvline(thresholds[best], color=INK, lw=1, ls=':')
         axes.legend()
 

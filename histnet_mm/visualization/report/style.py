@@ -22,7 +22,7 @@ section { margin-top: 18px; padding: 22px 26px; background: white; border-radius
 header .warning { padding: 10px 16px; border-left: 4px solid #d98a12; border-radius: 4px;
   background: #fff4df; color: var(--ink) }
 .cards { display: flex; flex-wrap: wrap; gap: 12px }
-.card { flex: 1 1 140px; padding: 12px 18px; background: white; border-radius: 10px;
+.card { flex: 1 1 170px; padding: 12px 18px; background: white; border-radius: 10px;
   border: 1px solid var(--rule); color: var(--muted); font-size: 13px }
 .card b { display: block; color: var(--ink); font-size: 30px; line-height: 1.25 }
 header .card:first-child { background: var(--accent); border-color: var(--accent); color: white }
@@ -38,14 +38,14 @@ table { border-collapse: collapse; font-size: 13.5px }
 .list { width: 100% }
 .list th, .list td { padding: 3px 10px; border-bottom: 1px solid var(--rule); text-align: right;
   white-space: nowrap }
-.list th { color: var(--muted); font-weight: 600 }
+.list th { color: var(--muted); font-weight: 600; white-space: normal; vertical-align: bottom }
 .list .left { text-align: left }
 .list tbody tr:hover { background: #f3f5f8 }
 .name { display: inline-block; max-width: 17em; overflow: hidden; text-overflow: ellipsis;
   white-space: nowrap; vertical-align: bottom }
 .swatch { display: inline-block; width: 11px; height: 11px; margin-right: 7px; border-radius: 3px;
   box-shadow: inset 0 0 0 1px #0003 }
-.bar { display: inline-block; width: clamp(60px, 24vw, 300px); height: 9px;
+.bar { display: inline-block; width: clamp(40px, 20vw, 250px); height: 9px;
   border-radius: 5px;
   background: linear-gradient(90deg, var(--accent) var(--share), var(--rule) 0) }
 .bar + b { display: inline-block; width: 3.8em }
@@ -64,7 +64,7 @@ figure { margin: 0; min-width: 0; break-inside: avoid; font-size: 13px; overflow
 figcaption { margin-bottom: 5px; color: var(--muted) }
 figcaption b { margin-right: 8px; color: var(--ink) }
 .views { display: flex; gap: 6px; color: var(--muted); font-size: 12px }
-.views > div { flex: 1; min-width: 0 }
+.views > div { flex: 1; min-width: 0; max-width: 300px }
 .views img, .views svg { display: block; width: 100%; border-radius: 4px }
 .views text { font-weight: 600; paint-order: stroke; stroke: black; fill: white;
   stroke-width: 2.2px; stroke-linejoin: round }
