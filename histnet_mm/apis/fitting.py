@@ -11,6 +11,7 @@ from typing import Any
 from mmengine.registry import RUNNERS
 
 from histnet_mm.apis.compare import gains
+from histnet_mm.apis.report import add_gains
 from histnet_mm.apis.runs import test
 from histnet_mm.data.prepare import prepare
 from histnet_mm.data.prepared import Prepared
@@ -25,6 +26,8 @@ from histnet_mm.recipes.common import Length, Size
 from histnet_mm.tasks.configs import load_config
 from histnet_mm.tasks.run_folder import CONFIG
 from histnet_mm.tasks.table import TASKS
+
+LOG = 'fit.log'
 
 
 def fit(
@@ -61,7 +64,7 @@ def fit(
         recipe = configs.KINDS[task].recipe(data, size, length)
         configs.write_config(folder / CONFIG, data, recipe)
     print(*recipe.choices, sep='\n')
-    print(f'Training a {size} model for {length}. The log is {folder / "fit.log"}.')
+    print(f'Training a {size} model for {length}. The log is {folder / LOG}.')
     return resume_fit(folder, control)
 
 
@@ -73,11 +76,9 @@ def resume_fit(folder: str | Path, control: bool = False) -> Path:
     task = TASKS[load_config(folder / CONFIG).default_scope]
     stage_owner = _stage_owner(task, control)
     scores = _train_and_test(folder, 'Training', configs.KINDS[task].shares)
-    split = scores.pop('split')
-    shown = ', '.join(
-        f'{name} {score:.3g}' for name, score in scores.items() if isinstance(score, float)
-    )
-    print(f'On the {split} images: {shown}')
+    split, images = scores.pop('split'), scores.pop('images')
+    shown = ', '.join(f'{name} {score:.3g}' for name, score in scores.items())
+    print(f'On the {images} {split} images: {shown}')
     if control:
         _compare_with_control(folder, stage_owner)
     print(f'The report is {folder / "report.html"}.')
@@ -117,7 +118,7 @@ def _stage_owner(task: str, control: bool) -> str:
 
 def _train_and_test(folder: Path, title: str, shares: dict[str, float]) -> dict[str, Any]:
     bar = ProgressBarHook(title, shares)
-    with closing(bar.bar), logging_to(folder / 'fit.log'):
+    with closing(bar.bar), logging_to(folder / LOG):
         cfg = load_config(folder / CONFIG, dict(work_dir=str(folder), resume=True))
         runner = RUNNERS.build(cfg)
         runner.register_hook(bar, 'LOW')
@@ -131,5 +132,8 @@ def _compare_with_control(folder: Path, stage_owner: str) -> None:
     control, steps = folder / 'control', read_save(folder / FINAL).progress['max_iters']
     configs.write_control_config(control / CONFIG, stage_owner, int(steps))
     _train_and_test(control, 'The control', dict(longer=1))
-    for name, gain in gains([folder, control]).items():
-        print(f'HistNet, {name}: {gain}')
+    found = gains([folder, control])
+    add_gains(folder, found)
+    print('HistNet against its control, with the 95% interval of the gain:')
+    for name, gain in found.items():
+        print(f'  {name}: {gain}')

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from histnet_mm.checkpoints.zoo import find_weights
 from histnet_mm.engine.plan import (
@@ -82,6 +83,8 @@ def _is_the_start(load_from: str, record: Record) -> bool:
         return False
     if not record.id:  # format 1 recorded the file that a zoo name stands for
         load_from = find_weights(load_from)
+    if os.path.isfile(load_from) and not os.path.exists(record.load_from):  # it may have moved
+        return Path(load_from).parts[-2:] == Path(record.load_from).parts[-2:]
     return os.path.abspath(load_from) == os.path.abspath(record.load_from)
 
 

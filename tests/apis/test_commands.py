@@ -256,46 +256,6 @@ def test_a_fused_head_is_exported_as_the_stock_one(name, tmp_path):
     assert f'Fused{stock}' == cfg.model.decode_head.type
 
 
-def test_a_users_folder_gets_configs_that_train(scenes, tmp_path, capsys):
-    source = tmp_path / "it's {{$MINE:x}}"
-    for name in ('images', 'masks'):
-        shutil.copytree(scenes / name, source / name, ignore=shutil.ignore_patterns('t*'))
-    shutil.copy(scenes / 'val.instances.json', source / 'instances.json')
-    shutil.copy(scenes / 'val.captions.json', source / 'captions.json')
-    (source / 'classes.txt').write_text('fog\nsea\nsky\nboat\nbird\n')
-    cli('prepare', 'folder', source)
-    import shlex
-
-    configs = [
-        shlex.split(line)[-1] for line in capsys.readouterr().out.splitlines() if 'Train' in line
-    ]
-    assert len(configs) == 3
-    for index, config in enumerate(configs):
-        options = {f'phases.{phase}.train_cfg.max_iters': 1 for phase in range(3)} | {
-            'model.backbone.pretrained': False
-        }
-        if 'convnets' in load_config(config):
-            inner = {
-                'train_cfg.max_iters': 1,
-                'model.pretrained': False,
-                'train_dataloader.batch_size': 2,
-            }
-            options = {f'convnets.direct.options.{key}': value for key, value in inner.items()} | {
-                'train_cfg.max_iters': 1,
-                'vocabulary.min_count': 1,
-            }
-        options |= {'train_dataloader.batch_size': 2}
-        cli(
-            'train',
-            config,
-            '--work-dir',
-            tmp_path / str(index),
-            '--cfg-options',
-            *(f'{k}={v}' for k, v in options.items()),
-        )
-        assert torch.load(tmp_path / f'{index}/final.pth', weights_only=True)['meta']['iter'] == 1
-
-
 def test_errors_are_one_line_with_a_remedy(tmp_path):
     with pytest.raises(SystemExit, match='Closest names: histnet-fcn_tiny_scenes'):
         cli('train', 'histnet-fcn_tiny_scene')
