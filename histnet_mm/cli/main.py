@@ -70,3 +70,6 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(f'histnet-mm: {error}')
     except KeyboardInterrupt:
         sys.exit(130)
+    except BrokenPipeError:  # the output was piped to a program that has had enough
+        sys.stdout = None
+        sys.exit(141)

@@ -11,7 +11,6 @@ SPLIT.captions.json       captions in COCO's format
 import filecmp
 import hashlib
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -93,16 +92,3 @@ class Prepared:
             sizes = sorted(path.stat().st_size for path in self.root.glob(f'{folder}/[!.]*'))
             digest.update(repr(sizes).encode())
         return digest.hexdigest()[:16]
-
-
-def check_class_count(cfg: Mapping, key: str, count: int | None, setting: str) -> None:
-    """Refuse a model whose ``count`` of classes is not that of the prepared data in its config."""
-    for loader in ('train_dataloader', 'test_dataloader'):
-        dataset = (cfg.get(loader) or {}).get('dataset', {})
-        is_prepared = str(dataset.get('type')).startswith('Prepared')
-        if is_prepared and Prepared.folder(dataset['name']).exists():
-            names = Prepared(dataset['name']).info.get(key)
-            if names and count not in (None, len(names)):
-                raise InputError(
-                    f'{setting} is {count}, but {dataset["name"]} has {len(names)} classes.'
-                )
