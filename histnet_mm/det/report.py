@@ -39,7 +39,7 @@ class Judged:
         self.precisions = self.matched.average_precisions()
         scores, outcomes = self.matched.arrays['scores'], self.matched.arrays['outcomes'][:, 0]
         self.thresholds = None
-        if len(scores):
+        if np.isin(outcomes, (HIT, FALSE)).any():
             objects = self.matched.truth.sum()
             self.thresholds = Thresholds(scores, outcomes == HIT, outcomes == FALSE, objects)
         if threshold is None:

@@ -10,8 +10,8 @@ class Thresholds:
     """Keep the guesses that score at least each threshold, from the highest down.
 
     Args:
-        scores: Each guess's score, or each group's. There must be at least one.
-        right, wrong: How many right and wrong guesses have that score.
+        scores: Each guess's score, or each group's.
+        right, wrong: How many right and wrong guesses have that score. Not all may be 0.
         wanted: How many things there were to find.
     """
 
@@ -20,10 +20,11 @@ class Thresholds:
     ) -> None:
         negated, group = np.unique(-scores, return_inverse=True)  # no threshold splits a tie
         hits, misses = (np.bincount(group, counts).cumsum() for counts in (right, wrong))
-        self.thresholds = -negated
-        self.precision = 100 * hits / np.maximum(hits + misses, 1)
+        keeps_any = hits + misses > 0  # or precision would be 0 / 0
+        self.thresholds, hits, misses = -negated[keeps_any], hits[keeps_any], misses[keeps_any]
+        self.precision = 100 * hits / (hits + misses)
         self.recall = 100 * hits / max(wanted, 1)
-        self.f1 = 200 * hits / np.maximum(hits + misses + wanted, 1)
+        self.f1 = 200 * hits / (hits + misses + wanted)
         tied = np.flatnonzero(self.f1 == self.f1.max())
         self.row = int(tied[len(tied) // 2])
         self.best = float(self.thresholds[self.row])

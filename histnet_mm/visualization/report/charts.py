@@ -79,9 +79,10 @@ def precision_and_recall(
     def against_each_other(axes: Axes) -> None:
         axes.plot(recalls, precisions, lw=1.8)
         axes.fill_between(recalls, precisions, color=ACCENT, alpha=0.08, lw=0)
-        label = f'threshold {thresholds[best]:.3g}'
-        axes.plot(recall[best], precision[best], 'o', color=INK, label=label, clip_on=False)
-        axes.legend(loc='lower left')
+        point = recall[best], precision[best]
+        axes.plot(*point, 'o', color=INK, clip_on=False)
+        offset, side = ((-8, -14), 'right') if min(point) > 50 else ((8, 6), 'left')
+        axes.annotate('best F1', point, offset, textcoords='offset points', ha=side)
 
     def by_threshold(axes: Axes) -> None:
         for label, values in dict(precision=precisions, recall=recalls, F1=f1s).items():
