@@ -22,7 +22,7 @@ from histnet_mm.mmcv_ops.compiled import build_folder
 from histnet_mm.mmcv_ops.opencv import explained_opencv_failure
 
 SCRIPTS = Path(__file__).with_name('scripts')
-CORE_MINUTES = dict(cpu=5, cuda=50)
+CORE_MINUTES = dict(cpu=5, cuda=35)
 GIB_PER_JOB = dict(cpu=1.5, cuda=2.5)
 # In a process of its own, which has loaded no earlier build and may crash on a bad one.
 PROBE = """
