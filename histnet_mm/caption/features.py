@@ -4,7 +4,6 @@ Shapes: I images, F feature channels.
 """
 
 import hashlib
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +22,7 @@ from tqdm import tqdm
 from histnet_mm import __version__
 from histnet_mm.caption.convnet import Convnet, Pooling
 from histnet_mm.caption.views import Source, eval_view
+from histnet_mm.data.parallel import usable_cores
 from histnet_mm.errors import plain_failures
 from histnet_mm.files import replacing
 from histnet_mm.paths import cache_root
@@ -37,7 +37,7 @@ def extract(convnet: Convnet, pooling: Pooling, scale: int, images: Sequence[Sou
     """Return features (I, F): of the central crop at the training size, else of the whole image."""
     view_of = partial(eval_view, short_side=scale, square=scale == convnet.size)
     features = torch.empty(len(images), pooling.size(convnet))
-    with ThreadPoolExecutor(min(len(images), os.cpu_count() or 1, 16) or 1) as pool:
+    with ThreadPoolExecutor(min(usable_cores(), BATCH)) as pool:
         views = enumerate(pool.map(view_of, images))  # Pillow decodes ahead, without the GIL
         while batch := list(islice(views, BATCH)):
             by_shape: dict[torch.Size, dict[int, Tensor]] = defaultdict(dict)

@@ -12,8 +12,8 @@ from mmengine.registry import METRICS
 from histnet_mm.caption.retrieval import retrieval_ranks
 from histnet_mm.caption.scores import caption_scores
 from histnet_mm.caption.whole_set import WholeSetMetric
-from histnet_mm.engine.unscored import leave_out
 from histnet_mm.files import replacing
+from histnet_mm.tasks.unscored import leave_out
 
 DIVERGED = "the model's outputs hold NaN, so its training has diverged"
 

@@ -11,7 +11,7 @@ from pycocoevalcap.meteor.meteor import Meteor
 from pycocoevalcap.rouge.rouge import Rouge
 
 from histnet_mm.caption.tokenizer import tokenize
-from histnet_mm.engine.unscored import leave_out
+from histnet_mm.tasks.unscored import leave_out
 
 METEOR_SECONDS = 900
 

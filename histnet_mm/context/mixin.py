@@ -4,9 +4,9 @@ from typing import Any, ClassVar
 
 from mmengine.model import BaseModule
 
+from histnet_mm.configuration.arguments import constructor_keys
 from histnet_mm.context.stages import ContextStages
 from histnet_mm.models.stock import HasStockForm
-from histnet_mm.models.variants import constructor_arguments
 
 STAGE_OPTIONS = ('context', 'fusion', 'residual', 'prediction')
 
@@ -32,7 +32,7 @@ class ContextStagesMixin(HasStockForm, BaseModule):
 
     @classmethod
     def host_has_stages(cls) -> bool:
-        return 'num_stages' in constructor_arguments(cls)
+        return 'num_stages' in constructor_keys(cls).names
 
     @property
     def context_stages(self) -> ContextStages:

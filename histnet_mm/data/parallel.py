@@ -13,12 +13,18 @@ Item = TypeVar('Item')
 Result = TypeVar('Result')
 
 
+def usable_cores() -> int:
+    """Count the cores that this process may run on. Only Linux can limit them."""
+    if hasattr(os, 'sched_getaffinity'):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def map_in_threads(
     work: Callable[[Item], Result], items: Collection[Item], title: str
 ) -> list[Result]:
     """Return the results in order. Few items wait at a time, so that Ctrl-C acts at once."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count()
-    threads = min(cores or 1, MOST_THREADS)
+    threads = min(usable_cores(), MOST_THREADS)
 
     def results(pool: ThreadPoolExecutor) -> Iterator[Result]:
         waiting: deque[Future[Result]] = deque()

@@ -8,11 +8,11 @@ from mmdet.registry import DATASETS
 from mmengine.fileio import load
 from mmengine.logging import print_log
 
+from histnet_mm.configuration.arguments import refuse_unknown
 from histnet_mm.data.palettes import palette_for
 from histnet_mm.data.prepared import Prepared
-from histnet_mm.engine.options import refuse_unknown
-from histnet_mm.engine.prepared_split import PreparedSplit
 from histnet_mm.errors import InputError
+from histnet_mm.tasks.prepared_split import PreparedSplit
 
 
 @DATASETS.register_module()

@@ -14,9 +14,9 @@ import numpy as np
 from mmdet.datasets.api_wrappers import COCO
 from mmdet.evaluation import CocoMetric, VOCMetric
 
-from histnet_mm.engine.options import parameter_names, refuse_unknown
-from histnet_mm.engine.unscored import leave_out
+from histnet_mm.configuration.arguments import parameter_names, refuse_unknown
 from histnet_mm.errors import InputError
+from histnet_mm.tasks.unscored import leave_out
 
 NO_OBJECTS = 'the images hold no object to find, other than difficult ones and crowds'
 NO_DETECTIONS = 'the model found nothing in any image. Train it longer, or lower its score_thr'

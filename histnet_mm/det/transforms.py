@@ -9,7 +9,7 @@ import torch
 from mmdet.registry import TRANSFORMS
 from mmdet.structures.bbox import HorizontalBoxes
 
-from histnet_mm.engine.transforms import View, random_view
+from histnet_mm.tasks.transforms import View, random_view
 
 LEAST_SHOWN = 0.3
 """An object that shows less of its box than this is ignored."""

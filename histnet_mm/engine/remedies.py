@@ -10,6 +10,7 @@ from typing import Any
 from mmengine.config import Config
 from mmengine.device import get_device
 
+from histnet_mm.data.parallel import usable_cores
 from histnet_mm.tasks.table import find_task
 
 MOST_WORKERS = 8
@@ -53,7 +54,7 @@ def mended(cfg: Config) -> Config:
 def fitted_loader(loader: dict[str, Any]) -> dict[str, Any]:
     """Choose workers and pinned memory, where the config does not."""
     on_gpu = get_device() == 'cuda'
-    cores = (os.cpu_count() or 1) // int(os.environ.get('LOCAL_WORLD_SIZE', 1))
+    cores = usable_cores() // int(os.environ.get('LOCAL_WORLD_SIZE', 1))
     # On a CPU the model needs the cores more. Without fork, a worker would run the user's script.
     workers = min(cores - 1 if on_gpu else cores // 8, MOST_WORKERS)
     if 'fork' not in multiprocessing.get_all_start_methods():

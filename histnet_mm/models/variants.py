@@ -7,6 +7,7 @@ from typing import Any
 
 from mmengine.registry import Registry
 
+from histnet_mm.configuration.arguments import constructor_keys
 from histnet_mm.errors import InputError
 from histnet_mm.models.stock import HasStockForm
 
@@ -41,21 +42,9 @@ def register_refusals(registry: Registry, reasons: Mapping[str, str]) -> None:
         registry.register_module(f'Hist{host}', module=refuse)
 
 
-def constructor_arguments(kind: type) -> set[str]:
-    """Return the names that a constructor takes, following ``**kwargs`` into the parents'."""
-    names: set[str] = set()
-    for base in kind.__mro__:
-        if '__init__' in vars(base):
-            signature = inspect.getfullargspec(vars(base)['__init__'])
-            names.update(signature.args, signature.kwonlyargs)
-            if signature.varkw is None:
-                break
-    return names
-
-
 def check_arguments(kind: type[HasStockForm], arguments: Iterable[str], example: str) -> None:
     """Refuse the config of another host class, in place of the ``TypeError`` that would follow."""
-    if unknown := sorted(set(arguments) - constructor_arguments(kind) - set(kind.own_arguments)):
+    if unknown := sorted(set(arguments) - constructor_keys(kind).names - set(kind.own_arguments)):
         raise InputError(
             f'{kind.__name__} takes no {", ".join(unknown)}. If the stock config has another '
             f"type here, put 'Hist' before that one, as in {example!r}."

@@ -9,8 +9,8 @@ from mmseg.registry import DATASETS
 from PIL import Image
 
 from histnet_mm.data.prepared import VOID, Prepared
-from histnet_mm.engine.prepared_split import PreparedSplit
 from histnet_mm.errors import InputError
+from histnet_mm.tasks.prepared_split import PreparedSplit
 
 VOC2012_OWN_TRAINING_MASKS = 1464
 

@@ -14,10 +14,10 @@ from mmseg.evaluation import IoUMetric
 from mmseg.registry import METRICS
 from torch import Tensor
 
+from histnet_mm.configuration.arguments import parameter_names, refuse_unknown
 from histnet_mm.data.prepared import VOID
-from histnet_mm.engine.options import parameter_names, refuse_unknown
-from histnet_mm.engine.unscored import leave_out
 from histnet_mm.errors import InputError
+from histnet_mm.tasks.unscored import leave_out
 
 
 def scores_from_areas(areas: np.ndarray) -> dict[str, float]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 from mmseg.registry import TRANSFORMS
 
-from histnet_mm.engine.transforms import random_view
+from histnet_mm.tasks.transforms import random_view
 
 
 @TRANSFORMS.register_module()

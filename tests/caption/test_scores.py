@@ -13,7 +13,7 @@ REFERENCES = [['A dog runs on grass.'], ['Two cats sleep on a sofa.']]
 @pytest.fixture
 def log(monkeypatch):
     lines = []
-    monkeypatch.setattr('histnet_mm.engine.unscored.print_log', lambda line, *_: lines.append(line))
+    monkeypatch.setattr('histnet_mm.tasks.unscored.print_log', lambda line, *_: lines.append(line))
     return lines
 
 

@@ -35,7 +35,7 @@ def data(pets):
 
 @pytest.fixture
 def score(build_data, monkeypatch):
-    monkeypatch.setattr('histnet_mm.engine.unscored.print_log', lambda line, *_: print(line))
+    monkeypatch.setattr('histnet_mm.tasks.unscored.print_log', lambda line, *_: print(line))
 
     def score(metric, dataset, detect=perfect, stages=()):
         dataset, metric = build_data(dataset), StageMetric(metric)

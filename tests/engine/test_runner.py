@@ -173,7 +173,7 @@ def test_a_killed_writers_folder_goes_and_a_live_writers_stays(tmp_path):
 )
 def test_loaders_follow_the_machine_unless_told(monkeypatch, device, cores, processes, workers):
     monkeypatch.setattr(remedies, 'get_device', lambda: device)
-    monkeypatch.setattr(remedies.os, 'cpu_count', lambda: cores)
+    monkeypatch.setattr(remedies, 'usable_cores', lambda: cores)
     monkeypatch.setenv('LOCAL_WORLD_SIZE', str(processes))
     loader = remedies.fitted_loader({})
     assert (loader['num_workers'], loader['pin_memory']) == (workers, device == 'cuda')

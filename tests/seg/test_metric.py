@@ -45,7 +45,7 @@ def test_a_void_split_has_no_score(options, tmp_path, capsys, monkeypatch):
         torch.full((2, 1, 3, 3), 255),
         StageIoUMetric(str(tmp_path / 'a.npy'), **options),
     )
-    monkeypatch.setattr('histnet_mm.engine.unscored.print_log', lambda line, *_: print(line))
+    monkeypatch.setattr('histnet_mm.tasks.unscored.print_log', lambda line, *_: print(line))
     assert evaluate(metric, labels * 0, labels, labels * 0) == {}
     assert 'all pixels of the 2 images are void' in capsys.readouterr().out
     with pytest.raises(InputError, match='0 of its 2 images have labels'):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from mmdet.structures.bbox import HorizontalBoxes
 
 from histnet_mm.det.transforms import ZoomMosaic
-from histnet_mm.engine.transforms import Cached, RandomTone
 from histnet_mm.seg.transforms import RandomZoomCrop
+from histnet_mm.tasks.transforms import Cached, RandomTone
 
 SIDES = st.integers(40, 200)
 

@@ -8,8 +8,8 @@ from typing import Any
 from mmengine.dataset import BaseDataset
 from mmengine.fileio import list_from_file
 
+from histnet_mm.configuration.arguments import parameter_names, refuse_unknown
 from histnet_mm.data.prepared import Prepared
-from histnet_mm.engine.options import parameter_names, refuse_unknown
 from histnet_mm.errors import InputError
 
 FILE_OPTIONS = (
