@@ -5,7 +5,6 @@ import inspect
 import textwrap
 from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
-from functools import cache
 from typing import NamedTuple
 
 from histnet_mm.errors import InputError
@@ -24,7 +23,6 @@ def parameter_names(*callables: Callable) -> set[str]:
     return {p.name for own in signatures for p in own if p.kind not in variadic} - {'self'}
 
 
-@cache
 def constructor_keys(cls: type) -> Keys:
     """Follow ``**kwargs`` up through the base classes, until one takes no more."""
     names: set[str] = set()
