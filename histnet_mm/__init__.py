@@ -10,7 +10,7 @@ from histnet_mm.mmcv_ops import finder as _finder
 from histnet_mm.paths import config_path
 from histnet_mm.schedules import control_phases
 
-__version__ = '0.1.0'
+__version__ = '0.2.0'
 __all__ = ['InputError', '__version__', 'config_path', 'control_phases']
 
 _paths.make_up_for_no_home()

@@ -7,7 +7,7 @@ from histnet_mm.errors import InputError
 from histnet_mm.paths import find_config
 from histnet_mm.tasks.run_folder import is_run
 
-WEIGHTS_HELP = 'a file, a run, a URL, a zoo name, or hf://USER/REPO[/FILE]'
+WEIGHTS_HELP = 'a file, a run, a URL, a zoo name, or hf://USER/REPO[@REVISION][/FILE]'
 
 
 def add_config(parser: ArgumentParser, or_run: bool = False) -> None:

@@ -22,6 +22,7 @@ from histnet_mm.cli import (
     train,
 )
 from histnet_mm.errors import InputError, plain_failures
+from histnet_mm.mmcv_ops.opencv import explained_opencv_failure
 
 
 class Command(Protocol):
@@ -64,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     warnings.filterwarnings('ignore', '``build_loss``')  # mmseg warns about its own call
     logging.raiseExceptions = False  # on a full disk, every log line would print a traceback
     try:
-        with plain_failures():
+        with plain_failures(), explained_opencv_failure():
             COMMANDS[arguments.command].run(arguments)
     except InputError as error:
         sys.exit(f'histnet-mm: {error}')

@@ -31,7 +31,7 @@ BACKBONES: dict[Size, Backbone] = {
         rate_share=0.5,
     ),
     'medium': Backbone(
-        'ConvNeXt-T, partly frozen',
+        'a partly frozen ConvNeXt-T',
         'convnext_tiny.fb_in22k_ft_in1k',
         _CONVNEXT,
         frozen_layers='stages.2.blocks.4',

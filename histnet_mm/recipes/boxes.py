@@ -7,7 +7,7 @@ import numpy as np
 
 from histnet_mm.data.prepared import Prepared
 from histnet_mm.errors import InputError
-from histnet_mm.recipes.backbones import BACKBONES
+from histnet_mm.recipes.backbones import BACKBONES, Backbone
 from histnet_mm.recipes.common import (
     Length,
     Recipe,
@@ -26,16 +26,18 @@ LONGEST = 2048
 
 
 class Scale(NamedTuple):
+    backbone: Backbone
     crop: int
     batch: int
     channels: int
     validation_megapixels: int
 
 
+# On a CPU, ConvNeXt from ImageNet stays far behind the shipped detector's head start.
 SCALES: dict[Size, Scale] = {
-    'small': Scale(320, 8, 160, 20),
-    'medium': Scale(320, 4, 160, 10),
-    'large': Scale(640, 8, 256, 200),
+    'small': Scale(BACKBONES['small']._replace(frozen_layers='blocks.3'), 320, 8, 160, 20),
+    'medium': Scale(BACKBONES['small'], 320, 8, 160, 20),
+    'large': Scale(BACKBONES['large'], 640, 8, 256, 200),
 }
 
 
@@ -70,7 +72,7 @@ def measure(data: Prepared) -> BoxFacts:
 
 
 def detector(data: Prepared, size: Size, length: Length) -> Recipe:
-    facts, backbone, scale = measure(data), BACKBONES[size], SCALES[size]
+    facts, scale, backbone = measure(data), SCALES[size], SCALES[size].backbone
     factor = max(SMALL_ENOUGH / facts.sizes[0], 1.25 * scale.crop / facts.long_side)
     factor = min(factor, 1, LONGEST / facts.long_side)
     short_side, long_side = round(factor * facts.short_side), round(factor * facts.long_side)
@@ -84,7 +86,7 @@ def detector(data: Prepared, size: Size, length: Length) -> Recipe:
     ratios = (facts.ratios * [0.9, 1, 1.1]).round(2).tolist()
     proposals = int(np.clip(round(12 * facts.crowd, -1), 100, 2000))
     sampled = multiple(np.clip(6 * facts.crowd * crop**2 / (short_side * long_side), 64, 256))
-    starts_shipped = size == 'small' and stride == 16
+    starts_shipped = size != 'large' and stride == 16
     most_validated = scale.validation_megapixels * 10**6 // (short_side * long_side)
     images = len(data.annotations('val', 'instances')['images'])
     subset = validation_subset(images, max(8, most_validated))

@@ -92,7 +92,8 @@ def write_control_config(path: Path, stage_owner: str, steps: int) -> None:
             'base, last = _base_.phases\n'
             f"length = dict(last['train_cfg'], max_minutes=None, max_iters={steps})\n"
             "phases = [base, dict(last, name='longer', train_cfg=length)]\n"
-            'del base, last, length\n'
+            'del base, last, length\n',
+            'utf-8',
         )
 
 

@@ -20,6 +20,7 @@ from histnet_mm.apis import fit
 from histnet_mm.cli.allocator import reuse_freed_memory
 from histnet_mm.data.prepared import Prepared
 from histnet_mm.recipes.backbones import BACKBONES
+from histnet_mm.recipes.boxes import SCALES
 from histnet_mm.recipes.configs import only_task
 
 RIVALS = dict(seg=(MaskRival, 'mIoU', 1 / 3), det=(BoxRival, 'mAP50', 1 / 2))
@@ -43,7 +44,8 @@ def main() -> None:
     data, minutes = Prepared(arguments.data), arguments.minutes
     task = only_task(data, arguments.task)
     rival_class, score, share = RIVALS[task]
-    rival = rival_class(data, BACKBONES[arguments.size].model_name)
+    backbone = BACKBONES[arguments.size] if task == 'seg' else SCALES[arguments.size].backbone
+    rival = rival_class(data, backbone.model_name)
     steps = rival.train(minutes)
     print(
         f'| {data.root.name} | rival, {steps} steps | {minutes:g} | {score} {rival.score():.1f} |',
