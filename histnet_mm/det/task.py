@@ -12,6 +12,7 @@ from histnet_mm.det import export, pictures
 from histnet_mm.det.inferencer import DetInferencer
 from histnet_mm.det.matching import MatchedSet
 from histnet_mm.det.metric import wrap_host_metrics
+from histnet_mm.det.padding import reveal_padding
 from histnet_mm.det.report import DetReporter
 from histnet_mm.det.reweighted import ReweightedDetections
 from histnet_mm.export.base_only import export_base
@@ -30,6 +31,7 @@ class Detection(Task):
     }
 
     def mend(self, cfg: Config) -> None:
+        reveal_padding(cfg)
         wrap_host_metrics(cfg)
 
     def class_counts(self, model: Any) -> dict[str, int]:

@@ -59,3 +59,4 @@ class ProgressBarHook(Hook):
 
     def finish(self) -> None:
         self.bar.update(1 - self.bar.n)
+        self.bar.close()

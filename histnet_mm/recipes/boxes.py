@@ -30,14 +30,15 @@ class Scale(NamedTuple):
     crop: int
     batch: int
     channels: int
-    validation_megapixels: int
+    validation: float
+    """The megapixels of each validation, for each minute of training."""
 
 
 # On a CPU, ConvNeXt from ImageNet stays far behind the shipped detector's head start.
 SCALES: dict[Size, Scale] = {
-    'small': Scale(BACKBONES['small']._replace(frozen_layers='blocks.3'), 320, 8, 160, 20),
-    'medium': Scale(BACKBONES['small'], 320, 8, 160, 20),
-    'large': Scale(BACKBONES['large'], 640, 8, 256, 200),
+    'small': Scale(BACKBONES['small']._replace(frozen_layers='blocks.3'), 320, 8, 160, 3),
+    'medium': Scale(BACKBONES['small'], 320, 8, 160, 3),
+    'large': Scale(BACKBONES['large'], 640, 8, 256, 20),
 }
 
 
@@ -87,7 +88,7 @@ def detector(data: Prepared, size: Size, length: Length) -> Recipe:
     proposals = int(np.clip(round(12 * facts.crowd, -1), 100, 2000))
     sampled = multiple(np.clip(6 * facts.crowd * crop**2 / (short_side * long_side), 64, 256))
     starts_shipped = size != 'large' and stride == 16
-    most_validated = scale.validation_megapixels * 10**6 // (short_side * long_side)
+    most_validated = length.pixels_to_validate(scale.validation) / (short_side * long_side)
     images = len(data.annotations('val', 'instances')['images'])
     subset = validation_subset(images, max(8, most_validated))
     body = f"""\

@@ -10,6 +10,7 @@ from histnet_mm.errors import InputError
 Size = Literal['small', 'medium', 'large']
 Item = TypeVar('Item')
 
+STEPS_PER_MINUTE = 300
 PHASES = dict(base=0.6, joint=0.4)
 """Each phase's share of the training. The rate falls along one line through both."""
 
@@ -34,6 +35,11 @@ class Length:
         if self.steps is not None:
             return f'max_iters={round(end * self.steps) - round(start * self.steps)}'
         return f'max_minutes={(end - start) * (self.minutes or 0):.4g}'
+
+    def pixels_to_validate(self, megapixels_per_minute: float) -> float:
+        """Return how much validation this length can afford."""
+        minutes = self.minutes or (self.steps or 0) / STEPS_PER_MINUTE
+        return megapixels_per_minute * 10**6 * minutes
 
     def __str__(self) -> str:
         return f'{self.minutes:g} minutes' if self.minutes else f'{self.steps:,} steps'
@@ -61,7 +67,7 @@ def multiple(length: float, of: int = 32) -> int:
     return max(of, round(length / of) * of)
 
 
-def validation_subset(images: int, most: int) -> str:
+def validation_subset(images: int, most: float) -> str:
     """Return the argument that keeps validation short, if there are many images."""
     step = math.ceil(images / max(most, 1))
     return f', indices=list(range(0, {images}, {step}))' if step > 1 else ''

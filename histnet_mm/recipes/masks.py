@@ -32,13 +32,14 @@ class Scale(NamedTuple):
     batch: int
     neck_channels: int
     head_channels: int
-    validation_megapixels: int
+    validation: float
+    """The megapixels of each validation, for each minute of training."""
 
 
 SCALES: dict[Size, Scale] = {
-    'small': Scale(256, 8, 64, 32, 12),
-    'medium': Scale(256, 4, 96, 64, 8),
-    'large': Scale(512, 8, 256, 128, 200),
+    'small': Scale(256, 8, 64, 32, 3),
+    'medium': Scale(256, 4, 96, 64, 1),
+    'large': Scale(512, 8, 256, 128, 20),
 }
 
 
@@ -54,7 +55,7 @@ def _short_validation(data: Prepared, most_pixels: float) -> str:
     for _, name in spread(rows, 20):
         with Image.open(data.root / 'masks' / name) as mask:
             pixels.append(mask.width * mask.height)
-    return validation_subset(len(rows), max(3, int(most_pixels / np.mean(pixels))))
+    return validation_subset(len(rows), most_pixels / float(np.mean(pixels)))
 
 
 def segmentor(data: Prepared, size: Size, length: Length) -> Recipe:
@@ -84,7 +85,7 @@ def segmentor(data: Prepared, size: Size, length: Length) -> Recipe:
     weights = textwrap.fill(
         str(class_weights(facts.shares))[1:-1], 96, initial_indent='    ', subsequent_indent='    '
     )
-    subset = _short_validation(data, scale.validation_megapixels * 10**6 / factor**2)
+    subset = _short_validation(data, length.pixels_to_validate(scale.validation) / factor**2)
     body = f"""\
 class_weight = [
 {weights}

@@ -9,6 +9,7 @@ from mmengine.config import Config
 from histnet_mm.configuration.tree import nested_dicts
 from histnet_mm.export.base_only import export_base
 from histnet_mm.seg import export, pictures, remedies
+from histnet_mm.seg.cascade import check_cascade
 from histnet_mm.seg.heads import mend_heads
 from histnet_mm.seg.inferencer import SegInferencer
 from histnet_mm.seg.metric import ReweightedAreas
@@ -33,6 +34,7 @@ class Segmentation(Task):
                 metric['type'] = 'StageIoUMetric'  # it says why a score cannot be computed
 
     def prepare_to_train(self, model: Any) -> None:
+        check_cascade(model)
         mend_heads(model)
         remedies.try_losses(model)
 
