@@ -60,7 +60,7 @@ class PhaseRunner(Runner):
 
     def keep_config(self) -> None:
         """Write the whole config into the work directory, unless its own file is there."""
-        source = self.cfg.filename
+        source, self.cfg.resume = self.cfg.filename, False  # resuming is for one call to ask
         if not (source and Path(source).parent.resolve() == Path(self.work_dir).resolve()):
             Runner.dump_config(self)
 

@@ -149,14 +149,19 @@ class RunDirectory:
         """Return the latest phase's last periodic save and, if that is not newer, its final one."""
         files = self._files()
         name, paths = list(files.items())[-1]
-        periodic, final = (read_save(path) if path else None for path in paths)
+        periodic, final = (self._read(path) for path in paths)
         if periodic and final and periodic.progress['max_iters'] > final.progress['max_iters']:
             final = None
+        # The result of a later phase outlives that phase's folder.
+        result = self._read(files[''][1]) if name and '' in files else None
+        if result and all(len(result.history) > len(s.history) for s in (periodic, final) if s):
+            return None, result
         if periodic:
             self._check_place(name)
-        return periodic and self.with_earlier_phases(periodic), final and self.with_earlier_phases(
-            final
-        )
+        return periodic, final
+
+    def _read(self, path: str | Path | None) -> Save | None:
+        return self.with_earlier_phases(read_save(path)) if path else None
 
     def _check_place(self, name: str) -> None:
         for phase in (phase for phase in self.phases if phase.name == name):

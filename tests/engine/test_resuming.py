@@ -105,7 +105,7 @@ def test_data_may_move_but_not_change(run, scenes, tmp_path):
         resume(run, {'train_dataloader.dataset.name': str(tmp_path / 'scenes')})
 
 
-@pytest.mark.parametrize('deleted', [['*/iter_*.pth'], ['base', 'context', 'joint']])
+@pytest.mark.parametrize('deleted', [['*/iter_*.pth'], ['joint'], ['base', 'context', 'joint']])
 def test_a_finished_run_without_its_saves_is_neither_overwritten_nor_lengthened(run, deleted):
     delete(run, *deleted)
     weights = (run / 'final.pth').read_bytes()
