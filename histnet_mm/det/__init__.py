@@ -1,5 +1,6 @@
 """HistNet for MMDetection. Importing this registers its heads, detector, data set and metric."""
 
+from histnet_mm import engine  # the runner, which configs name
 from histnet_mm.det import (
     bbox_head,
     cascade,
@@ -16,6 +17,7 @@ __all__ = [
     'cascade',
     'dataset',
     'detector',
+    'engine',
     'metric',
     'roi_extractors',
     'roi_head',

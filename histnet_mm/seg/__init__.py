@@ -1,5 +1,6 @@
 """HistNet for MMSegmentation. Importing this registers its models, data set and metric."""
 
+from histnet_mm import engine  # the runner, which configs name
 from histnet_mm.seg import (
     backbone,
     cascade,
@@ -20,6 +21,7 @@ __all__ = [
     'backbone',
     'cascade',
     'dataset',
+    'engine',
     'loss',
     'metric',
     'remedies',

@@ -197,7 +197,9 @@ def test_the_hosts_test_flags(trained, tmp_path, task, out):
 
 WITHOUT_PLUGIN = """
 import runpy, sys
-sys.modules['histnet_mm'] = None
+import mmcv.ops  # stands for a compiled mmcv
+for part in ('seg', 'det', 'context', 'engine', 'models', 'checkpoints'):
+    sys.modules[f'histnet_mm.{part}'] = None
 script, *sys.argv[1:] = sys.argv[1:]
 runpy.run_path(script, run_name='__main__')
 """

@@ -135,7 +135,8 @@ class BoxRival(Rival):
     rate = 2e-4
 
     def __init__(self, data: Prepared, backbone: str) -> None:
-        self.data, self.coco = data, self._coco('train')
+        self.data = data
+        self.coco = self._coco('train')
         self.categories = sorted(self.coco.cats)
         sides = np.median([sorted((i['width'], i['height'])) for i in self.coco.imgs.values()], 0)
         short_side, long_side = map(int, sides)
