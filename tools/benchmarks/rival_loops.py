@@ -73,7 +73,7 @@ class MaskRival(Rival):
 
         self.data, self.classes = data, len(data.info['classes'])
         self.rows = data.annotations('train', 'masks')
-        self.model = smp.FPN(f'tu-{backbone}', classes=self.classes)
+        self.model = smp.FPN(f'tu-{backbone}', encoder_weights=True, classes=self.classes)
         self.model.to(memory_format=torch.channels_last)
 
     def _pair(self, row: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -130,9 +130,9 @@ class Pyramid(nn.Module):
 
 
 class BoxRival(Rival):
-    """torchvision's Faster R-CNN with its mobile settings, on batches of four whole images."""
+    """torchvision's Faster R-CNN with lighter settings for a CPU, on batches of four whole images."""
 
-    rate = 2e-4
+    rate = 3e-4
 
     def __init__(self, data: Prepared, backbone: str) -> None:
         self.data = data
@@ -146,7 +146,10 @@ class BoxRival(Rival):
             min_size=[round(share * short_side) for share in (0.7, 0.85, 1)],
             max_size=long_side,
             rpn_anchor_generator=AnchorGenerator(((16, 32, 64, 128, 256),) * 3, ((0.5, 1, 2),) * 3),
-            box_batch_size_per_image=128,  # the default of 512 would take most of a CPU's step
+            # The defaults, 2,000 proposals and 512 boxes, would take most of a CPU's step.
+            rpn_pre_nms_top_n_train=500,
+            rpn_post_nms_top_n_train=500,
+            box_batch_size_per_image=128,
             box_score_thresh=0.01,
         )
 
