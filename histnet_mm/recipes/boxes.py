@@ -63,10 +63,15 @@ def measure(data: Prepared) -> BoxFacts:
     widths, heights = np.array([item['bbox'][2:] for item in objects]).T
     to_common = long_side / np.array([sides[item['image_id']][1] for item in objects])
     counts = Counter(item['image_id'] for item in objects)
+    sizes = np.sqrt(widths * heights) * to_common
+    labels = np.array([item['category_id'] for item in objects])
+    # A rare class of small objects, such as platelets among blood cells, counts as much as any.
+    typical = [np.median(sizes[labels == label]) for label in set(labels)]
+    small, middling, large = np.quantile(sizes, [0.1, 0.5, 0.9])
     return BoxFacts(
         short_side,
         long_side,
-        sizes=np.quantile(np.sqrt(widths * heights) * to_common, [0.1, 0.5, 0.9]),
+        sizes=np.array([min(small, *typical), middling, max(large, *typical)]),
         ratios=np.quantile(heights / widths, [0.1, 0.5, 0.9]),
         crowd=float(np.quantile(list(counts.values()), 0.95)),
     )
@@ -106,7 +111,9 @@ model = dict(
     rpn_head=dict(
         in_channels={scale.channels},
         feat_channels={scale.channels},
-        anchor_generator=dict(scales={scales}, ratios={ratios}, strides={strides}),
+        anchor_generator=dict(
+            scales={scales}, ratios={ratios}, strides={strides}
+        ),
     ),
     roi_head=dict(
         type='HistRoIHead',

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -71,7 +72,8 @@ def _literal(path: Path) -> str:
 
 
 def write_config(path: Path, data: Prepared, recipe: Recipe) -> None:
-    summary = ''.join(f'# {choice}\n' for choice in recipe.choices)
+    lines = (line for choice in recipe.choices for line in textwrap.wrap(choice, 96))
+    summary = ''.join(f'# {line}\n' for line in lines)
     bases = ''.join(f'    {base},\n' for base in recipe.bases)
     location = f'data = {_literal(data.root.absolute())}\n'
     if data.root.absolute().is_relative_to(path.absolute().parent):

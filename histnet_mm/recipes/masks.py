@@ -118,7 +118,11 @@ model = dict(
         norm_cfg=dict(type='SyncBN'),
         loss_decode=dict(type='CrossEntropyLoss', class_weight=class_weight, avg_non_ignore=True),
     ),
-    test_cfg=dict({mode}, report_stages=True, keep_logits=False),
+    test_cfg=dict(
+        {mode},
+        report_stages=True,
+        keep_logits=False,
+    ),
 )
 
 load_image, load_mask = dict(type='LoadImageFromFile'), dict(type='LoadAnnotations')

@@ -1,5 +1,7 @@
 """What each recipe chooses for data of a known shape."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,7 +10,7 @@ from histnet_mm import InputError
 from histnet_mm.apis import load_config
 from histnet_mm.data.prepare import prepare
 from histnet_mm.data.prepared import Prepared
-from histnet_mm.recipes import configs, masks
+from histnet_mm.recipes import boxes, configs, masks
 from histnet_mm.recipes.common import Length
 
 
@@ -64,10 +66,10 @@ def test_boxes_set_the_resolution_anchors_and_proposals(
     for name in ('images', 'labels'):
         (source / name).mkdir(parents=True)
     (source / 'data.yaml').write_text('names: [cell]\ntrain: images\n')
-    boxes = [f'0 {0.3 + i / 200} 0.5 {side / 1000} {side / 800}\n' for i in range(count)]
+    lines = [f'0 {0.3 + i / 200} 0.5 {side / 1000} {side / 800}\n' for i in range(count)]
     for index in range(3):
         Image.new('RGB', (1000, 800), (index, 0, 0)).save(source / f'images/{index}.png')
-        (source / f'labels/{index}.txt').write_text(''.join(boxes))
+        (source / f'labels/{index}.txt').write_text(''.join(lines))
     cfg = config_of(source, 'det')
     anchors = cfg.model.rpn_head.anchor_generator
     assert cfg.resize.scale == (long_side, long_side) and anchors.strides[0] == stride
@@ -88,3 +90,15 @@ def test_the_phases_steps_add_up_and_a_bad_length_is_refused():
     ):
         with pytest.raises(InputError, match='--'):
             Length(**length)
+
+
+def test_a_rare_class_of_small_objects_gets_anchors():
+    def annotation(side, category):
+        return dict(image_id=1, category_id=category, bbox=[0, 0, side, side], iscrowd=0)
+
+    coco = dict(
+        images=[dict(id=1, width=640, height=480)],
+        annotations=[annotation(100, 1)] * 30 + [annotation(40, 2), annotation(200, 3)],
+    )
+    facts = boxes.measure(SimpleNamespace(annotations=lambda split, kind: coco))
+    assert facts.sizes.tolist() == [40, 100, 200]
