@@ -130,7 +130,7 @@ class Pyramid(nn.Module):
 
 
 class BoxRival(Rival):
-    """torchvision's Faster R-CNN with lighter settings for a CPU, on batches of four whole images."""
+    """torchvision's Faster R-CNN with settings for a CPU, on batches of four whole images."""
 
     rate = 3e-4
 
