@@ -45,7 +45,7 @@ def fit(
     Args:
         sources: Folders or archives of labelled images, or one prepared data set.
         minutes: The wall time of training. ``steps`` is the repeatable alternative.
-        size: By default, the one that suits this machine.
+        size: By default, the one that suits this machine and length.
         task: ``'seg'``, ``'det'`` or ``'caption'``, if the data has labels for several.
         control: Also train the base alone for as many steps, and print HistNet's gain over it.
         reading: The options of ``prepare folder``.
@@ -58,9 +58,10 @@ def fit(
     folder = fresh_folder(work_dir, f'work_dirs/{paths[0].resolve().stem}')
     with _removed_on_failure(folder):
         data = _prepared(paths, folder, reading)
-        task, size = configs.only_task(data, task), size or suitable_size()
+        task = configs.only_task(data, task)
         _stage_owner(task, control)
-        length = length or configs.usual_length(data, task, size)
+        length = length or configs.usual_length(data, task)
+        size = size or suitable_size(length.rough_minutes)
         recipe = configs.KINDS[task].recipe(data, size, length)
         configs.write_config(folder / CONFIG, data, recipe)
     print(*recipe.choices, sep='\n')

@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     length.add_argument('--minutes', type=float, help='the wall time of training')
     length.add_argument('--steps', type=int, help='a repeatable length instead')
     sizes = ['small', 'medium', 'large']
-    parser.add_argument('--size', choices=sizes, help='default: what suits this machine')
+    parser.add_argument('--size', choices=sizes, help='default: what suits this machine and length')
     parser.add_argument(
         '--task', choices=['seg', 'det', 'caption'], help='if the data has labels for several'
     )

@@ -69,6 +69,6 @@ def run(arguments: Namespace) -> None:
         from histnet_mm.models.hardware import suitable_size
         from histnet_mm.recipes.configs import write_starter_configs
 
-        for config in write_starter_configs(root, suitable_size()):
+        for config in write_starter_configs(root, suitable_size):
             print(f'Train with: histnet-mm train {shlex.quote(str(config))}')
     print(f'Wrote {root}')

@@ -85,7 +85,7 @@ def detector(data: Prepared, size: Size, length: Length) -> Recipe:
     small, middling, large = factor * facts.sizes
     crop = multiple(min(max(scale.crop, 1.5 * large), long_side, 1.5 * scale.crop))
     stride = 8 if size == 'large' or small < SMALL_ENOUGH / 2 else 16
-    strides, indices, channels = backbone.maps(stride)
+    strides, indices, _ = backbone.maps(stride)
     # Each level has the same anchors in cells, so coarser levels reach the large objects.
     top = max(large * stride / strides[-1], 1.2 * middling * stride / strides[-1], 2 * small)
     scales = (np.geomspace(small, top, 3) / stride).round(2).tolist()
@@ -107,7 +107,7 @@ model = dict(
         out_indices={indices},
         frozen_layers={backbone.frozen_layers!r},
     ),
-    neck=dict(in_channels={channels}, out_channels={scale.channels}, num_outs={len(strides)}),
+    neck={backbone.fpn(stride, scale.channels)},
     rpn_head=dict(
         in_channels={scale.channels},
         feat_channels={scale.channels},

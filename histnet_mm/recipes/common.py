@@ -36,10 +36,13 @@ class Length:
             return f'max_iters={round(end * self.steps) - round(start * self.steps)}'
         return f'max_minutes={(end - start) * (self.minutes or 0):.4g}'
 
+    @property
+    def rough_minutes(self) -> float:
+        return self.minutes or (self.steps or 0) / STEPS_PER_MINUTE
+
     def pixels_to_validate(self, megapixels_per_minute: float) -> float:
         """Return how much validation this length can afford."""
-        minutes = self.minutes or (self.steps or 0) / STEPS_PER_MINUTE
-        return megapixels_per_minute * 10**6 * minutes
+        return megapixels_per_minute * 10**6 * self.rough_minutes
 
     def __str__(self) -> str:
         return f'{self.minutes:g} minutes' if self.minutes else f'{self.steps:,} steps'

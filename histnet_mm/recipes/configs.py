@@ -46,11 +46,11 @@ def only_task(data: Prepared, wanted: str | None) -> str:
     raise InputError(f'{data.root} has training labels for {tasks}. Choose one with --task.')
 
 
-def usual_length(data: Prepared, task: str, size: Size) -> Length:
+def usual_length(data: Prepared, task: str) -> Length:
     """Return minutes that grow with the training images, within what people will wait."""
     labels = data.annotations('train', KINDS[task].labels)
     images = len(labels['images'] if isinstance(labels, dict) else labels)
-    return Length(minutes=min(max(round(images**0.5 / 2), 5), 60 if size == 'large' else 30))
+    return Length(minutes=min(max(round(images**0.5 / 2), 5), 30))
 
 
 def beside_this_file(name: str, target: Path, config: Path) -> str:
@@ -99,12 +99,16 @@ def write_control_config(path: Path, stage_owner: str, steps: int) -> None:
         )
 
 
-def write_starter_configs(root: Path, size: Size) -> list[Path]:
-    """Write into a prepared data set the config that ``fit`` would, for each of its tasks."""
+def write_starter_configs(root: Path, size_for: Callable[[float], Size]) -> list[Path]:
+    """Write into a prepared data set the config that ``fit`` would, for each of its tasks.
+
+    Args:
+        size_for: Gives the size of model for a number of minutes.
+    """
     data, stem, paths = Prepared(root.absolute()), re.sub(r'[^\w-]', '_', root.name), []
     for task in tasks_of(data):
         paths.append(root / f'{stem}-{task}.py')
-        write_config(
-            paths[-1], data, KINDS[task].recipe(data, size, usual_length(data, task, size))
-        )
+        length = usual_length(data, task)
+        recipe = KINDS[task].recipe(data, size_for(length.rough_minutes), length)
+        write_config(paths[-1], data, recipe)
     return paths

@@ -65,7 +65,7 @@ def segmentor(data: Prepared, size: Size, length: Length) -> Recipe:
     short_side, long_side = round(factor * facts.short_side), round(factor * facts.long_side)
     crop = min(scale.crop, multiple(short_side))
     stride = 4 if factor * facts.thickness < 1.25 * THIN_ENOUGH else 8
-    strides, indices, channels = backbone.maps(stride)
+    strides, indices, _ = backbone.maps(stride)
     width = scale.neck_channels
     # Photos are brought to one size. From overhead, a larger image shows more at the same scale.
     if long_side > LONGEST_WHOLE or facts.is_overhead:
@@ -106,7 +106,7 @@ model = dict(
         out_indices={indices},
         frozen_layers={backbone.frozen_layers!r},
     ),
-    neck=dict(type='FPN', in_channels={channels}, out_channels={width}, num_outs={len(strides)}),
+    neck={backbone.fpn(stride, width)},
     decode_head=dict(
         type='HistFPNHead',
         in_channels={[width] * len(strides)},

@@ -32,7 +32,7 @@ def test_an_older_sets_copy_of_validation_is_no_test_split(data, copied, scored)
 
 @pytest.mark.parametrize('name', ['copy', 'it\'s "a" \\n {{$HOME:x}} {{ _base_.model }} é'])
 def test_a_copied_config_reads_the_copy(data, tmp_path, monkeypatch, name):
-    (config,) = write_starter_configs(data.root, 'small')
+    (config,) = write_starter_configs(data.root, lambda minutes: 'small')
     copy = shutil.copytree(data.root, tmp_path / name)
     (copy / 'more').mkdir()
     (copy / 'more/child.py').write_text(f"_base_ = '../{config.name}'")

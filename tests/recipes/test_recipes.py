@@ -4,12 +4,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from helpers import build, det_batch, seg_batch
 from PIL import Image
 
 from histnet_mm import InputError
 from histnet_mm.apis import load_config
 from histnet_mm.data.prepare import prepare
 from histnet_mm.data.prepared import Prepared
+from histnet_mm.models import hardware
 from histnet_mm.recipes import boxes, configs, masks
 from histnet_mm.recipes.common import Length
 
@@ -102,3 +104,24 @@ def test_a_rare_class_of_small_objects_gets_anchors():
     )
     facts = boxes.measure(SimpleNamespace(annotations=lambda split, kind: coco))
     assert facts.sizes.tolist() == [40, 100, 200]
+
+
+@pytest.mark.parametrize(
+    ('bf16', 'minutes', 'size'), [(True, 8, 'medium'), (True, 5, 'small'), (False, 60, 'small')]
+)
+def test_on_two_cores_a_medium_model_needs_bf16_and_time(monkeypatch, bf16, minutes, size):
+    monkeypatch.setattr('torch.cuda.is_available', lambda: False)
+    monkeypatch.setattr('torch.get_num_threads', lambda: 2)
+    monkeypatch.setattr(hardware, 'has_bf16', lambda device: bf16)
+    assert hardware.suitable_size(minutes) == size
+
+
+@pytest.mark.parametrize('size', ['medium', 'large'])
+@pytest.mark.parametrize('task', ['seg', 'det'])
+def test_the_larger_models_train_a_step(scenes, tmp_path, task, size):
+    data = Prepared(scenes)
+    configs.write_config(tmp_path / 'a.py', data, configs.KINDS[task].recipe(data, size, Length(1)))
+    model = build(load_config(tmp_path / 'a.py').model, f'mm{task}').train()
+    batch = seg_batch((96, 96), (96, 96)) if task == 'seg' else det_batch([[5, 5, 30, 20]], [])
+    model.parse_losses(model(**model.data_preprocessor(batch, True), mode='loss'))[0].backward()
+    assert [n for n, p in model.named_parameters() if p.requires_grad and p.grad is None] == []
