@@ -78,14 +78,15 @@ def test_resuming_never_runs_config_text(trained, tmp_path):
     from histnet_mm.apis import train
 
     run = shutil.copytree(trained('seg')[1].parent, tmp_path / 'run')
-    (run / 'joint/final.pth').unlink()
+    for final in ('final.pth', 'joint/final.pth'):
+        (run / final).unlink()
     save = torch.load(run / 'joint/iter_12.pth', weights_only=True)
     save['meta']['config'] = save['meta']['cfg'] = f'open({str(tmp_path / "ran")!r}, "w").close()'
     del save['meta']['histnet_mm']['run']  # so that the text is read for the settings too
     torch.save(save, run / 'joint/iter_12.pth')
     with pytest.raises(InputError):
         train(CONFIGS['seg'], run, brief('seg', 12), resume=True)
-    save['meta']['histnet_mm'] = torch.load(run / 'final.pth')['meta']['histnet_mm']
+    save['meta']['histnet_mm'] = torch.load(trained('seg')[1])['meta']['histnet_mm']
     torch.save(save, run / 'joint/iter_12.pth')
     train(CONFIGS['seg'], run, brief('seg', 12), resume=True)
     assert (run / 'joint/final.pth').exists() and not (tmp_path / 'ran').exists()
